@@ -1,13 +1,13 @@
 package io.skim.spark;
 
 import io.skim.spark.internal.bridge.SparkLine;
-import io.skim.spark.internal.rules.IndexCommands;
-import io.skim.spark.internal.rules.MakeRefreshable;
-import io.skim.spark.internal.rules.RefuseWrites;
-import io.skim.spark.internal.rules.RelinkPreparedPlan;
-import io.skim.spark.internal.rules.ResolveSkimTables;
-import io.skim.spark.internal.rules.SkimStrategy;
-import io.skim.spark.internal.rules.TakeOverScans;
+import io.skim.spark.internal.rules.analysis.IndexCommands;
+import io.skim.spark.internal.rules.analysis.MakeRefreshable;
+import io.skim.spark.internal.rules.analysis.RefuseWrites;
+import io.skim.spark.internal.rules.analysis.ResolveSkimTables;
+import io.skim.spark.internal.rules.optimizer.TakeOverScans;
+import io.skim.spark.internal.rules.runtime.RelinkPreparedPlan;
+import io.skim.spark.internal.rules.runtime.SkimStrategy;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import org.slf4j.LoggerFactory;

@@ -1,10 +1,10 @@
 package io.skim.spark;
 
 import io.skim.spark.internal.bridge.SparkLine;
-import io.skim.spark.internal.catalog.MetadataTable;
-import io.skim.spark.internal.catalog.V1Source;
 import io.skim.spark.internal.table.SkimTable;
 import io.skim.spark.internal.table.TableDefinition;
+import io.skim.spark.internal.table.catalog.V1Source;
+import io.skim.spark.internal.table.reports.MetadataTable;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.Table;

@@ -4,8 +4,8 @@ import static io.skim.spark.testing.Tables.EVENTS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.skim.spark.internal.catalog.Entry;
-import io.skim.spark.internal.catalog.Warehouse;
+import io.skim.spark.internal.table.catalog.Entry;
+import io.skim.spark.internal.table.catalog.Warehouse;
 import io.skim.spark.testing.Lake;
 import io.skim.spark.testing.Run;
 import io.skim.spark.testing.Sql;

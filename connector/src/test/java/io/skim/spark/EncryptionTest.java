@@ -3,7 +3,7 @@ package io.skim.spark;
 import static io.skim.spark.testing.Failures.assertMessageOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.skim.spark.internal.storage.FooterStore;
+import io.skim.spark.internal.facts.FooterStore;
 import io.skim.spark.testing.Lake;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

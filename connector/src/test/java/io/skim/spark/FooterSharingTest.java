@@ -5,7 +5,7 @@ import static io.skim.spark.testing.Tables.EVENT_FILES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.skim.spark.internal.storage.FooterStore;
+import io.skim.spark.internal.facts.FooterStore;
 import io.skim.spark.internal.storage.IoPool;
 import io.skim.spark.testing.CountingFileSystem;
 import io.skim.spark.testing.Lake;

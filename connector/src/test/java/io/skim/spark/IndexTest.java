@@ -4,7 +4,7 @@ import static io.skim.spark.testing.Tables.EVENTS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.skim.spark.internal.index.IndexCache;
+import io.skim.spark.internal.facts.index.IndexCache;
 import io.skim.spark.testing.CountingFileSystem;
 import io.skim.spark.testing.Lake;
 import io.skim.spark.testing.Run;

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 class ModuleBoundariesTest {
   private static final JavaClasses SKIM =
       new ClassFileImporter()
-          .withImportOption((ImportOption) location -> !location.contains("test-classes"))
+          .withImportOption((ImportOption) location -> !location.contains("/test"))
           .importPackages("io.skim");
 
   @Test

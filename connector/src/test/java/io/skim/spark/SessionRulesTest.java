@@ -5,10 +5,10 @@ import static io.skim.spark.testing.AdaptiveOrNot.opens;
 import static io.skim.spark.testing.Tables.EVENTS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.skim.spark.internal.rules.MakeRefreshable;
-import io.skim.spark.internal.rules.RelinkPreparedPlan;
-import io.skim.spark.internal.rules.SkimStrategy;
-import io.skim.spark.internal.rules.TakeOverScans;
+import io.skim.spark.internal.rules.analysis.MakeRefreshable;
+import io.skim.spark.internal.rules.optimizer.TakeOverScans;
+import io.skim.spark.internal.rules.runtime.RelinkPreparedPlan;
+import io.skim.spark.internal.rules.runtime.SkimStrategy;
 import io.skim.spark.testing.AdaptiveOrNot;
 import io.skim.spark.testing.Lake;
 import io.skim.spark.testing.Run;

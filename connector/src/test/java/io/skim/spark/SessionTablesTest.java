@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.skim.spark.internal.bridge.Scala;
-import io.skim.spark.internal.catalog.SkimRelation;
 import io.skim.spark.internal.table.SkimTable;
 import io.skim.spark.internal.table.TableDefinition;
+import io.skim.spark.internal.table.catalog.SkimRelation;
 import io.skim.spark.testing.Lake;
 import io.skim.spark.testing.Run;
 import io.skim.spark.testing.Sql;

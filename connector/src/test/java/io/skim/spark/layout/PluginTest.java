@@ -255,7 +255,7 @@ class PluginTest {
         "example.Missing", "scala.Option", LAYOUT + "$Unconstructable", LAYOUT + "$Orphan", LAYOUT);
     StringWriter log = new StringWriter();
     WriterAppender appender = WriterAppender.newBuilder().setName("log").setTarget(log).build();
-    Logger logger = (Logger) LogManager.getLogger("io.skim.spark.internal.layout.Layouts");
+    Logger logger = (Logger) LogManager.getLogger("io.skim.spark.internal.listing.Layouts");
     appender.start();
     logger.addAppender(appender);
     logger.setLevel(Level.WARN);

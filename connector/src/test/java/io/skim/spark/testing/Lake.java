@@ -2,7 +2,7 @@ package io.skim.spark.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.skim.spark.internal.storage.FooterStore;
+import io.skim.spark.internal.facts.FooterStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package io.skim.spark.internal.listing;
 
 import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.internal.facts.FooterStore;
 import io.skim.spark.internal.settings.Settings;
-import io.skim.spark.internal.storage.FooterStore;
 import io.skim.spark.internal.storage.Storage;
 import java.util.List;
 import java.util.Objects;

@@ -1,11 +1,11 @@
 package io.skim.spark.internal.plan;
 
+import io.skim.spark.internal.expression.Keys;
+import io.skim.spark.internal.expression.Reach;
+import io.skim.spark.internal.expression.ReadSchema;
+import io.skim.spark.internal.expression.ScanColumn;
+import io.skim.spark.internal.expression.ScanColumns;
 import io.skim.spark.internal.listing.FileSource;
-import io.skim.spark.internal.listing.ReadSchema;
-import io.skim.spark.internal.predicate.Keys;
-import io.skim.spark.internal.predicate.Reach;
-import io.skim.spark.internal.predicate.ScanColumn;
-import io.skim.spark.internal.predicate.ScanColumns;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,9 +1,9 @@
 package io.skim.spark.internal.plan;
 
 import io.skim.internal.footer.FileVersion;
-import io.skim.spark.internal.listing.FileMetadata;
+import io.skim.spark.internal.expression.FileMetadata;
+import io.skim.spark.internal.expression.ReadSchema;
 import io.skim.spark.internal.listing.Listing;
-import io.skim.spark.internal.listing.ReadSchema;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;

@@ -1,7 +1,7 @@
 package io.skim.spark.internal.plan;
 
+import io.skim.spark.internal.expression.ReadSchema;
 import io.skim.spark.internal.listing.FileSource;
-import io.skim.spark.internal.listing.ReadSchema;
 import org.jspecify.annotations.Nullable;
 
 /**

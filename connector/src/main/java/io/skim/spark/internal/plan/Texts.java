@@ -1,7 +1,7 @@
 package io.skim.spark.internal.plan;
 
 import io.skim.spark.internal.bridge.Trees;
-import io.skim.spark.internal.listing.ReadSchema;
+import io.skim.spark.internal.expression.ReadSchema;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;

@@ -2,7 +2,7 @@ package io.skim.spark.internal.plan;
 
 import io.skim.internal.filters.Key;
 import io.skim.internal.footer.ValueType;
-import io.skim.spark.internal.predicate.Keys;
+import io.skim.spark.internal.expression.Keys;
 import io.skim.spark.internal.read.ReducingReaderFactory;
 import java.io.IOException;
 import java.util.ArrayList;

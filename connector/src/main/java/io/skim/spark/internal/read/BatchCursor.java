@@ -1,6 +1,6 @@
 package io.skim.spark.internal.read;
 
-import io.skim.spark.internal.listing.ReadSchema;
+import io.skim.spark.internal.expression.ReadSchema;
 import java.io.IOException;
 import java.util.Objects;
 import org.apache.parquet.column.page.PageReadStore;

@@ -10,7 +10,7 @@ import io.skim.internal.filters.Verdict;
 import io.skim.internal.filters.Verdicts;
 import io.skim.internal.footer.ColumnSummarizer;
 import io.skim.internal.footer.Footer;
-import io.skim.spark.internal.predicate.ScanColumn;
+import io.skim.spark.internal.expression.ScanColumn;
 import io.skim.spark.internal.settings.Setting;
 import java.io.IOException;
 import java.util.HashMap;

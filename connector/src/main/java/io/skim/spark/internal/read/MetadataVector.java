@@ -1,6 +1,6 @@
 package io.skim.spark.internal.read;
 
-import io.skim.spark.internal.listing.FileMetadata;
+import io.skim.spark.internal.expression.FileMetadata;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.vectorized.ConstantColumnVector;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;

@@ -2,8 +2,8 @@ package io.skim.spark.internal.read;
 
 import io.skim.internal.footer.FooterParser;
 import io.skim.internal.footer.Selection;
-import io.skim.spark.internal.predicate.FooterSummaries;
-import io.skim.spark.internal.predicate.ScanFilter;
+import io.skim.spark.internal.expression.FooterSummaries;
+import io.skim.spark.internal.expression.ScanFilter;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.storage.Storage;
 import java.io.Closeable;

@@ -1,7 +1,7 @@
 package io.skim.spark.internal.read;
 
-import io.skim.spark.internal.listing.FileMetadata;
-import io.skim.spark.internal.listing.ReadSchema;
+import io.skim.spark.internal.expression.FileMetadata;
+import io.skim.spark.internal.expression.ReadSchema;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;

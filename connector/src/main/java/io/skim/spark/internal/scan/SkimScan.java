@@ -1,5 +1,7 @@
 package io.skim.spark.internal.scan;
 
+import io.skim.spark.internal.expression.Keys;
+import io.skim.spark.internal.expression.V2Predicates;
 import io.skim.spark.internal.listing.FileSource;
 import io.skim.spark.internal.plan.Aggregation;
 import io.skim.spark.internal.plan.Partials;
@@ -7,8 +9,6 @@ import io.skim.spark.internal.plan.ScanDescription;
 import io.skim.spark.internal.plan.ScanPlan;
 import io.skim.spark.internal.plan.ScanPlanner;
 import io.skim.spark.internal.plan.ScanRequest;
-import io.skim.spark.internal.predicate.Keys;
-import io.skim.spark.internal.predicate.V2Predicates;
 import io.skim.spark.internal.read.Metric;
 import io.skim.spark.internal.read.ReadPlan;
 import io.skim.spark.internal.read.ReducingReaderFactory;

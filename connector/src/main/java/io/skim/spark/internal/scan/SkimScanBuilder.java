@@ -1,14 +1,14 @@
 package io.skim.spark.internal.scan;
 
+import io.skim.spark.internal.expression.Reach;
+import io.skim.spark.internal.expression.ReadSchema;
+import io.skim.spark.internal.expression.V2Predicates;
 import io.skim.spark.internal.listing.FileSource;
-import io.skim.spark.internal.listing.ReadSchema;
 import io.skim.spark.internal.plan.Aggregation;
 import io.skim.spark.internal.plan.Aggregation.Function;
 import io.skim.spark.internal.plan.Aggregation.Measure;
 import io.skim.spark.internal.plan.RowLimit;
 import io.skim.spark.internal.plan.ScanRequest;
-import io.skim.spark.internal.predicate.Reach;
-import io.skim.spark.internal.predicate.V2Predicates;
 import io.skim.spark.internal.settings.Setting;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -83,7 +83,7 @@ public final class OpenFile implements InputFile, Closeable {
   }
 
   /** Reads the footer of a file of which nothing else is wanted. */
-  static FileTail readTail(Configuration conf, FileVersion version, int footerLength)
+  public static FileTail readTail(Configuration conf, FileVersion version, int footerLength)
       throws IOException {
     try (OpenFile file = open(conf, version, footerLength, true)) {
       return file.tail();

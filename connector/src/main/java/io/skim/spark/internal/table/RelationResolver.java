@@ -2,10 +2,10 @@ package io.skim.spark.internal.table;
 
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Spark43;
-import io.skim.spark.internal.layout.LayoutIndex;
-import io.skim.spark.internal.layout.Location;
+import io.skim.spark.internal.expression.ReadSchema;
 import io.skim.spark.internal.listing.FileSource;
-import io.skim.spark.internal.listing.ReadSchema;
+import io.skim.spark.internal.listing.LayoutIndex;
+import io.skim.spark.internal.listing.Location;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;

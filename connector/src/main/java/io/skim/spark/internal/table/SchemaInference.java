@@ -5,7 +5,7 @@ import io.skim.internal.footer.Footer;
 import io.skim.internal.footer.FooterParser;
 import io.skim.internal.footer.Selection;
 import io.skim.spark.internal.bridge.Scala;
-import io.skim.spark.internal.index.IndexedSchemas;
+import io.skim.spark.internal.facts.index.IndexedSchemas;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.storage.OpenFile;
 import io.skim.spark.internal.storage.UnreadableFileException;

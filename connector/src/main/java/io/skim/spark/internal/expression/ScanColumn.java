@@ -1,0 +1,37 @@
+package io.skim.spark.internal.expression;
+
+import io.skim.internal.footer.ColumnRequest;
+import io.skim.internal.footer.ValueType;
+import java.io.Serializable;
+import java.util.List;
+
+/** What a column number in a predicate stands for. */
+public sealed interface ScanColumn extends Serializable {
+  ValueType type();
+
+  /**
+   * A column or nested field that is stored in files.
+   *
+   * @param ordinals its position in the scan's data columns, and then in each struct
+   */
+  record Data(ColumnRequest request, List<Integer> ordinals) implements ScanColumn {
+    @Override
+    public ValueType type() {
+      return request.type();
+    }
+  }
+
+  /**
+   * An expression with one value for a whole file, which the driver works out: any function of
+   * partition columns and of the file's name, size and time.
+   */
+  record FileValue(ValueType type) implements ScanColumn {}
+
+  /** The number of a row in its file. */
+  record RowIndex() implements ScanColumn {
+    @Override
+    public ValueType type() {
+      return ValueType.integer(Long.SIZE);
+    }
+  }
+}

@@ -1,0 +1,17 @@
+package io.skim.spark.internal.expression;
+
+import io.skim.internal.filters.Predicate;
+import io.skim.internal.footer.ColumnRequest;
+import java.io.Serializable;
+import java.util.List;
+
+/** A predicate, with what each of its column numbers stands for. */
+public record ScanFilter(Predicate predicate, List<ScanColumn> columns) implements Serializable {
+  /** The stored columns among some. */
+  public static List<ColumnRequest> requests(List<ScanColumn> columns) {
+    return columns.stream()
+        .filter(ScanColumn.Data.class::isInstance)
+        .map(column -> ((ScanColumn.Data) column).request())
+        .toList();
+  }
+}

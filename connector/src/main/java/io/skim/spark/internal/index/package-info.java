@@ -1,6 +1,0 @@
-/**
- * The optional index: how ANALYZE builds it, how it is stored, and what a query takes from it.
- *
- * <p>Depends on listing, storage and settings.
- */
-package io.skim.spark.internal.index;

@@ -1,0 +1,127 @@
+package io.skim.spark.internal.listing;
+
+import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.layout.Snapshot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.execution.datasources.NoopCache$;
+import org.apache.spark.sql.execution.datasources.PartitionPath;
+import org.apache.spark.sql.execution.datasources.PartitionSpec;
+import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+import scala.collection.mutable.LinkedHashMap;
+
+/** A table's files by its layout, as one of Spark's indexes. A refresh asks the layouts again. */
+public final class LayoutIndex extends PartitioningAwareFileIndex implements Listing.Holder {
+  private final Location table;
+  private final Layouts layouts = new Layouts();
+  private LoadedTable latest;
+  private boolean stale;
+
+  public LayoutIndex(Location table) {
+    // Options that filter files are the layout's to apply.
+    super(table.session(), Scala.<String, String>map(Map.of()), Option.empty(), NoopCache$.MODULE$);
+    this.table = table;
+    this.latest = new LoadedTable(table, layouts.load(table));
+  }
+
+  private synchronized LoadedTable current() {
+    // After a refresh that failed, the old files are not the truth either.
+    if (stale) {
+      latest = latest.with(layouts.load(table));
+      stale = false;
+    }
+    return latest;
+  }
+
+  @Override
+  public synchronized void refresh() {
+    stale = true;
+    current();
+  }
+
+  @Override
+  public Listing listing() {
+    return current().listing();
+  }
+
+  /** Whether the files were found by listing Hive-style directories. */
+  public boolean isHive() {
+    return current().isHive();
+  }
+
+  /** The paths that were listed and gave no file, which are all that may not exist. */
+  public List<Path> emptyRoots() {
+    return current().snapshot() instanceof FileIndexSnapshot own
+            && own.index() instanceof DirectoryIndex listed
+        ? listed.emptyRoots()
+        : List.of();
+  }
+
+  /** The table's columns, if its layout knows them. */
+  public Optional<StructType> declaredSchema() {
+    return Optional.ofNullable(current().schema());
+  }
+
+  @Override
+  public synchronized StructType partitionSchema() {
+    return latest.partitionSchema();
+  }
+
+  @Override
+  public scala.collection.immutable.List<Path> rootPaths() {
+    return Scala.seq(table.paths());
+  }
+
+  @Override
+  public scala.collection.immutable.List<FileStatus> allFiles() {
+    return current().allFiles().toList();
+  }
+
+  @Override
+  public long sizeInBytes() {
+    return current().bytes();
+  }
+
+  // skim's scans use the listing. The next three serve Spark's listFiles, for any other caller.
+
+  @Override
+  public PartitionSpec partitionSpec() {
+    List<PartitionPath> paths = new ArrayList<>();
+    for (Snapshot.Partition partition : current().partitions()) {
+      paths.add(new PartitionPath(partition.values(), LoadedTable.key(paths.size())));
+    }
+    return new PartitionSpec(partitionSchema(), Scala.seq(paths));
+  }
+
+  @Override
+  public scala.collection.immutable.Map<Path, FileStatus[]> leafDirToChildrenFiles() {
+    return current().filesByKey();
+  }
+
+  @Override
+  public LinkedHashMap<Path, FileStatus> leafFiles() {
+    LinkedHashMap<Path, FileStatus> files = new LinkedHashMap<>();
+    Scala.list(current().allFiles()).forEach(file -> files.update(file.getPath(), file));
+    return files;
+  }
+
+  /** As with Spark's index, two loads of the same paths are alike. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof LayoutIndex that
+        && table.paths().equals(that.table.paths())
+        && table.options().equals(that.table.options());
+  }
+
+  @Override
+  public int hashCode() {
+    return table.paths().hashCode();
+  }
+}

@@ -1,0 +1,229 @@
+package io.skim.spark.internal.listing;
+
+import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.internal.storage.Storage;
+import io.skim.spark.layout.Snapshot;
+import io.skim.spark.layout.Snapshot.Partition;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** What a layout gave at one load or refresh, checked and fitted to the columns of the first. */
+final class LoadedTable {
+  private final Location table;
+  private final Listing.Origin origin;
+  private final StructType partitionSchema;
+  private final @Nullable StructType schema;
+  private @Nullable Listing listing;
+  private @Nullable UnaryOperator<FileStatus> inStore;
+  private @Nullable List<Partition> partitions;
+  private scala.collection.immutable.@Nullable Map<Path, FileStatus[]> filesByKey;
+  private long bytes = -1;
+
+  /** The table's first load, which settles its columns. */
+  LoadedTable(Location table, Listing.Origin origin) {
+    this(
+        table,
+        origin,
+        origin.snapshot().partitionSchema(),
+        origin.snapshot().schema().orElse(null));
+  }
+
+  private LoadedTable(
+      Location table, Listing.Origin origin, StructType partitions, @Nullable StructType schema) {
+    this.table = table;
+    this.origin = origin;
+    this.partitionSchema = partitions;
+    this.schema = schema;
+  }
+
+  /** The same table with other files. */
+  LoadedTable with(Listing.Origin later) {
+    return new LoadedTable(table, later, partitionSchema, schema);
+  }
+
+  Snapshot snapshot() {
+    return origin.snapshot();
+  }
+
+  boolean isHive() {
+    return origin.layout() instanceof HiveLayout;
+  }
+
+  StructType partitionSchema() {
+    return partitionSchema;
+  }
+
+  @Nullable StructType schema() {
+    return schema;
+  }
+
+  /** The files to infer a schema from. A directory adds Parquet's summary files. */
+  scala.collection.Iterable<FileStatus> allFiles() {
+    if (snapshot() instanceof FileIndexSnapshot own && isHive()) {
+      return own.index().allFiles();
+    }
+    return Scala.seq(dataFiles().stream().map(inStore()).toList());
+  }
+
+  synchronized long bytes() {
+    if (bytes < 0) {
+      bytes = Scala.list(allFiles()).stream().mapToLong(FileStatus::getLen).sum();
+    }
+    return bytes;
+  }
+
+  synchronized Listing listing() {
+    if (listing == null) {
+      listing = new Listing(partitions(), inStore(), origin);
+    }
+    return listing;
+  }
+
+  private synchronized UnaryOperator<FileStatus> inStore() {
+    if (inStore == null) {
+      inStore =
+          isHive()
+              ? UnaryOperator.identity()
+              : LoggedFiles.inStore(dataFiles(), table.hadoopConf());
+    }
+    return inStore;
+  }
+
+  /** Stands in Spark's index for a partition, which need not be a directory. */
+  static Path key(int partition) {
+    return new Path("/" + partition);
+  }
+
+  synchronized scala.collection.immutable.Map<Path, FileStatus[]> filesByKey() {
+    if (filesByKey == null) {
+      Map<Path, FileStatus[]> files = new HashMap<>();
+      for (Partition partition : partitions()) {
+        files.put(key(files.size()), partition.files().toArray(FileStatus[]::new));
+      }
+      filesByKey = Scala.map(files);
+    }
+    return filesByKey;
+  }
+
+  private List<FileStatus> dataFiles() {
+    return partitions().stream().flatMap(partition -> partition.files().stream()).toList();
+  }
+
+  synchronized List<Partition> partitions() {
+    if (partitions == null) {
+      List<Partition> given = snapshot().partitions();
+      boolean builtIn = snapshot() instanceof FileIndexSnapshot;
+      if (!builtIn) {
+        checkFiles(given);
+      }
+      checkColumns();
+      boolean fits = builtIn && snapshot().partitionSchema().equals(partitionSchema);
+      partitions = fits ? given : fit(given);
+    }
+    return partitions;
+  }
+
+  private void checkFiles(List<Partition> given) {
+    Set<Path> seen = new HashSet<>();
+    for (Partition partition : given) {
+      for (FileStatus file : partition.files()) {
+        String fault = null;
+        if (file.getPath().toUri().getScheme() == null) {
+          fault = "without a scheme";
+        } else if (file.isDirectory() || file.getLen() <= 0) {
+          fault = "as a directory or an empty file";
+        } else if (!seen.add(file.getPath())) {
+          fault = "twice";
+        }
+        if (fault != null) {
+          throw misled("it lists " + Storage.display(file.getPath()) + " " + fault, null);
+        }
+      }
+    }
+  }
+
+  /** Columns may be added. Any other change would have the files read as what they are not. */
+  private void checkColumns() {
+    StructType now = snapshot().schema().orElse(null);
+    if (schema == null || now == null) {
+      return;
+    }
+    if (!snapshot().partitionSchema().equals(partitionSchema)) {
+      throw changed("its partition columns have");
+    }
+    for (StructField field : schema.fields()) {
+      if (positionOf(field, now) < 0) {
+        throw changed("its column " + field.name() + " has");
+      }
+    }
+  }
+
+  /** Copies the values into rows that can be sent to tasks, in the order of the first load. */
+  private List<Partition> fit(List<Partition> given) {
+    StructType now = snapshot().partitionSchema();
+    StructField[] fields = partitionSchema.fields();
+    int[] positions = Arrays.stream(fields).mapToInt(field -> positionOf(field, now)).toArray();
+    List<Partition> fitted = new ArrayList<>();
+    for (Partition partition : given) {
+      if (partition.files().isEmpty()) {
+        continue;
+      }
+      InternalRow row = partition.values();
+      if (row.numFields() != now.size()) {
+        throw misled(
+            "it gives %d values for %d partition columns".formatted(row.numFields(), now.size()),
+            null);
+      }
+      Object[] values = new Object[fields.length];
+      for (int i = 0; i < fields.length; i++) {
+        if (positions[i] < 0) {
+          throw changed("its partition column " + fields[i].name() + " has");
+        }
+        values[i] = value(row, positions[i], fields[i]);
+      }
+      fitted.add(new Partition(new GenericInternalRow(values), List.copyOf(partition.files())));
+    }
+    return fitted;
+  }
+
+  private @Nullable Object value(InternalRow row, int position, StructField field) {
+    try {
+      // A literal checks that its value is of its type.
+      return InternalRow.copyValue(
+          new Literal(row.get(position, field.dataType()), field.dataType()).value());
+    } catch (IllegalArgumentException e) {
+      throw misled("a value of partition column " + field.name() + " is of another type", e);
+    }
+  }
+
+  private static int positionOf(StructField field, StructType among) {
+    int position = Arrays.asList(among.fieldNames()).indexOf(field.name());
+    return position >= 0 && among.fields()[position].dataType().sameType(field.dataType())
+        ? position
+        : -1;
+  }
+
+  private IllegalStateException changed(String what) {
+    return new IllegalStateException(
+        "Cannot read %s: %s changed since it was loaded. Load it again.".formatted(table, what));
+  }
+
+  private IllegalStateException misled(String how, @Nullable Throwable cause) {
+    return new IllegalStateException(
+        "Cannot read %s with layout %s: %s.".formatted(table, origin.layout().name(), how), cause);
+  }
+}

@@ -1,0 +1,116 @@
+package io.skim.spark.internal.rules.optimizer;
+
+import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.internal.facts.index.IndexDirectory;
+import io.skim.spark.internal.listing.FileSource;
+import io.skim.spark.internal.settings.Setting;
+import io.skim.spark.internal.settings.Settings;
+import io.skim.spark.internal.table.SkimTable;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
+import org.apache.spark.sql.execution.datasources.FileIndex;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
+import org.apache.spark.sql.execution.datasources.PruneFileSourcePartitions$;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.apache.spark.util.Utils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides which of Spark's own Parquet relations skim reads under {@code
+ * spark.skim.replaceParquet}. This happens only in the optimizer, so writes, their checks and the
+ * cache see what they always did.
+ */
+final class ParquetReplacement {
+  private static final Logger LOG = LoggerFactory.getLogger(ParquetReplacement.class);
+  private static final int MAX_REMEMBERED = 1_000;
+
+  private final Set<String> said = ConcurrentHashMap.newKeySet();
+
+  /** Whether skim is to read the relation. If it was asked to and does not, it logs why, once. */
+  boolean accepts(LogicalRelation relation, boolean streaming) {
+    if (!(relation.relation() instanceof HadoopFsRelation files
+        && files.fileFormat() instanceof ParquetFileFormat)) {
+      return false;
+    }
+    CaseInsensitiveStringMap options = new CaseInsensitiveStringMap(Scala.javaMap(files.options()));
+    if (!Settings.isOn(Setting.REPLACE_PARQUET, SQLConf.get(), options)) {
+      return false;
+    }
+    String reason =
+        Settings.isOn(Setting.RULES, SQLConf.get(), options)
+            ? loss(relation, files, streaming)
+            : Setting.RULES.key() + " is false";
+    if (reason != null) {
+      List<Path> roots = Scala.list(files.location().rootPaths());
+      String table = streaming ? "a stream's files" : FileSource.describe(roots);
+      if (said.size() > MAX_REMEMBERED) {
+        said.clear();
+      }
+      if (said.add(table + reason)) {
+        LOG.warn(
+            "skim leaves {} to Spark's reader: {}",
+            Utils.redact(SQLConf.get().stringRedactionPattern(), table),
+            reason);
+      }
+    }
+    return reason == null;
+  }
+
+  /** What the query would lose, or null. */
+  private static @Nullable String loss(
+      LogicalRelation relation, HadoopFsRelation files, boolean streaming) {
+    SQLConf conf = SQLConf.get();
+    FileIndex index = files.location();
+    if (streaming) {
+      return "the query is a stream";
+    }
+    if (!files.fileFormat().getClass().equals(ParquetFileFormat.class)) {
+      return "it is read by " + files.fileFormat().getClass().getName();
+    }
+    // Another project's index may skip files by the filters that it is given, or hide some.
+    if (!(index instanceof PartitioningAwareFileIndex || index instanceof CatalogFileIndex)
+        || !index.getClass().getName().startsWith("org.apache.spark.sql.execution.")) {
+      return "it is listed by " + index.getClass().getName();
+    }
+    if (files.bucketSpec().isDefined() && conf.bucketingEnabled()) {
+      return "it is bucketed, which can save a shuffle";
+    }
+    if (conf.cboEnabled() && relation.computeStats().attributeStats().nonEmpty()) {
+      return "it has column statistics for the cost-based optimizer";
+    }
+    return null;
+  }
+
+  /** Asks the metastore for only the partitions that the filters can match, as Spark would. */
+  static LogicalPlan prunePartitions(LogicalPlan plan) {
+    return PruneFileSourcePartitions$.MODULE$.apply(plan);
+  }
+
+  /** The relation's files, with those of a metastore table listed. */
+  static HadoopFsRelation listed(LogicalRelation relation) {
+    HadoopFsRelation files = (HadoopFsRelation) relation.relation();
+    FileIndex index =
+        files.location() instanceof CatalogFileIndex metastore
+            ? metastore.filterPartitions(Scala.nil())
+            : files.location();
+    CatalogTable table = Scala.orNull(relation.catalogTable());
+    // The roots of a partitioned table are by now its partitions, and its index goes by its own.
+    Map<String, String> root =
+        table == null || table.storage().locationUri().isEmpty()
+            ? Map.of()
+            : Map.of(IndexDirectory.TABLE_ROOT, new Path(table.location()).toString());
+    return SkimTable.withOptions(files, index, root);
+  }
+}

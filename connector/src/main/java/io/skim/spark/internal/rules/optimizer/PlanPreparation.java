@@ -1,0 +1,155 @@
+package io.skim.spark.internal.rules.optimizer;
+
+import io.skim.spark.internal.bridge.CaseClasses;
+import io.skim.spark.internal.bridge.Expressions;
+import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.internal.bridge.Trees;
+import io.skim.spark.internal.scan.RuledScan;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.expressions.DynamicPruningSubquery;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.optimizer.BuildLeft$;
+import org.apache.spark.sql.catalyst.optimizer.BuildSide;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings join keys and limits down to skim's scans, in a query and all its subqueries. It runs once
+ * the optimizer is done, so it takes nothing from what Spark would do for Parquet, and it runs only
+ * once, for adaptive execution cannot take new subqueries when it plans a query again.
+ */
+public final class PlanPreparation {
+  /** On a query that has been prepared: what became of it. */
+  public static final TreeNodeTag<LogicalPlan> PREPARED = new TreeNodeTag<>("skimPrepared");
+
+  // Each scan that will run, with the filter directly above it.
+  private final List<LogicalPlan> reads = new ArrayList<>();
+  // Adaptive execution finds copies of a join equal only if their filters have the same ids.
+  private final Map<List<Object>, LogicalPlan> joins = new HashMap<>();
+  private boolean hasNewScan;
+
+  private PlanPreparation() {}
+
+  /** The prepared query, or null if it has no scan left to prepare. */
+  public static @Nullable LogicalPlan prepare(LogicalPlan query) {
+    PlanPreparation preparation = new PlanPreparation();
+    preparation.survey(query, query);
+    if (!preparation.hasNewScan || query.getTagValue(PREPARED).isDefined()) {
+      return null;
+    }
+    LogicalPlan prepared = LimitPruning.applyToQuery(preparation.rewrite(query, query, false));
+    query.setTagValue(PREPARED, prepared);
+    return prepared;
+  }
+
+  /** A scan's plan node with another scan. */
+  static LogicalPlan withScan(LogicalPlan node, UnaryOperator<RuledScan> change) {
+    DataSourceV2ScanRelation relation = (DataSourceV2ScanRelation) node;
+    return CaseClasses.construct(
+        DataSourceV2ScanRelation.class,
+        relation.relation(),
+        change.apply((RuledScan) relation.scan()),
+        relation.output());
+  }
+
+  /** Each step of a recursive query is optimized and planned as a query of its own. */
+  private static boolean isPlannedLater(LogicalPlan plan) {
+    return plan.getClass().getName().endsWith(".UnionLoop");
+  }
+
+  /** A scan with its filter, less the pruning filters, which Spark may yet drop. */
+  private static LogicalPlan read(LogicalPlan scan, LogicalPlan parent) {
+    if (!(parent instanceof Filter filter)) {
+      return scan;
+    }
+    List<Expression> kept = new ArrayList<>(Expressions.conjuncts(filter.condition()));
+    kept.removeIf(DynamicPruningSubquery.class::isInstance);
+    return kept.isEmpty() ? scan : new Filter(Expressions.and(kept), scan);
+  }
+
+  private void survey(LogicalPlan plan, LogicalPlan parent) {
+    if (isPlannedLater(plan)) {
+      return;
+    }
+    RuledScan scan = RuledScan.of(plan);
+    if (scan != null) {
+      hasNewScan |= scan.stage() == RuledScan.Stage.NEW;
+      reads.add(read(plan, parent));
+    }
+    Trees.children(plan).forEach(child -> survey(child, plan));
+    if (!plan.containsPattern(TreePattern.PLAN_EXPRESSION())) {
+      return;
+    }
+    for (Expression expression : Scala.<Expression>list(plan.expressions())) {
+      for (Expression found : Trees.topmost(expression, SubqueryExpression.class::isInstance)) {
+        // The query behind a pruning filter is a copy of a join's other side, not another read.
+        if (!(found instanceof DynamicPruningSubquery)) {
+          LogicalPlan subquery = ((SubqueryExpression) found).plan();
+          survey(subquery, subquery);
+        }
+      }
+    }
+  }
+
+  /**
+   * Prepares a part of the query.
+   *
+   * @param copied whether it is in a side of a join that a pruning filter may hold a copy of
+   */
+  private LogicalPlan rewrite(LogicalPlan original, LogicalPlan parent, boolean copied) {
+    if (isPlannedLater(original)) {
+      return original;
+    }
+    RuledScan scan = RuledScan.of(original);
+    if (scan != null) {
+      LogicalPlan read = read(original, parent);
+      boolean twin =
+          reads.size() > 1 && reads.stream().filter(read::sameResult).limit(2).count() > 1;
+      return withScan(
+          original,
+          old -> old.at(twin ? RuledScan.Stage.PREPARED_WITH_TWIN : RuledScan.Stage.PREPARED));
+    }
+    LogicalPlan broadcast = copied ? null : broadcastChild(original);
+    LogicalPlan plan =
+        Trees.mapChildren(
+            original, child -> rewrite(child, original, copied || child.equals(broadcast)));
+    if (plan.containsPattern(TreePattern.PLAN_EXPRESSION())) {
+      plan =
+          plan.mapExpressions(
+              expression -> Trees.up(expression, node -> rewriteSubquery(node, copied)));
+    }
+    if (plan instanceof Join join) {
+      return joins.computeIfAbsent(
+          List.of(join, copied), absent -> JoinPruning.apply(join, copied));
+    }
+    return plan instanceof LocalLimit limit ? LimitPruning.apply(limit) : plan;
+  }
+
+  private static @Nullable LogicalPlan broadcastChild(LogicalPlan plan) {
+    if (!(plan instanceof Join join) || join.isStreaming()) {
+      return null;
+    }
+    BuildSide side = JoinPruning.broadcastSide(join);
+    return side == null ? null : side.equals(BuildLeft$.MODULE$) ? join.left() : join.right();
+  }
+
+  private Expression rewriteSubquery(Expression expression, boolean copied) {
+    if (!(expression instanceof SubqueryExpression subquery)) {
+      return expression;
+    }
+    LogicalPlan query = subquery.plan();
+    return subquery.withNewPlan(
+        rewrite(query, query, copied || subquery instanceof DynamicPruningSubquery));
+  }
+}

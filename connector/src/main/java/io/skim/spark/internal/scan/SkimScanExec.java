@@ -1,0 +1,230 @@
+package io.skim.spark.internal.scan;
+
+import io.skim.spark.internal.bridge.Expressions;
+import io.skim.spark.internal.bridge.JavaPlan;
+import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.internal.bridge.Spark42;
+import io.skim.spark.internal.plan.ScanDescription;
+import io.skim.spark.internal.plan.ScanPlan;
+import io.skim.spark.internal.plan.ScanPlanner;
+import io.skim.spark.internal.plan.ScanRequest;
+import io.skim.spark.internal.read.Metric;
+import io.skim.spark.internal.read.ReadPlan;
+import io.skim.spark.internal.read.SkimReaderFactory;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.DynamicPruningExpression;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.QueryPlan;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+import scala.collection.Seq;
+
+/**
+ * The scan node under the rules. It holds its filters as Catalyst's expressions, so Spark runs
+ * their subqueries before it plans. Each node plans for itself, and shares no filter with another.
+ */
+public final class SkimScanExec extends JavaPlan {
+  private static final long serialVersionUID = 1;
+
+  /** A note for EXPLAIN, which is no part of what the node does. */
+  public static final TreeNodeTag<String> REMARK = new TreeNodeTag<>("skimRemark");
+
+  private final scala.collection.immutable.List<Attribute> output;
+  private final scala.collection.immutable.List<Expression> filters;
+  // Null on executors, which are sent the node as part of the operators above it.
+  private final transient @Nullable ScanRequest request;
+  private final boolean columnar;
+  private final ConcurrentHashMap<String, SQLMetric> metrics = new ConcurrentHashMap<>();
+  private transient volatile @Nullable ScanPlan plan;
+  // Not the node's own monitor, which Spark takes to print it.
+  private final ReentrantLock planning = new ReentrantLock();
+
+  public SkimScanExec(
+      Seq<Attribute> output, Seq<Expression> filters, @Nullable ScanRequest request) {
+    this.output = output.toList();
+    this.filters = filters.toList();
+    this.request = request;
+    this.columnar = request != null && ReadPlan.isColumnar(request.source(), request.schema());
+  }
+
+  ScanRequest request() {
+    return Objects.requireNonNull(request);
+  }
+
+  /** Plans the scan, once. */
+  ScanPlan plan() {
+    return executeQuery(
+        () -> {
+          planning.lock();
+          try {
+            if (plan == null) {
+              plan = report(ScanPlanner.plan(request(), boundFilters()));
+            }
+            return plan;
+          } finally {
+            planning.unlock();
+          }
+        });
+  }
+
+  private List<Expression> boundFilters() {
+    List<Attribute> columns = Scala.list(output);
+    return effectiveFilters().stream().map(filter -> Expressions.bind(filter, columns)).toList();
+  }
+
+  /** Spark leaves a pruning filter that it cannot answer as just true. */
+  private List<Expression> effectiveFilters() {
+    List<Expression> effective = Scala.list(filters);
+    effective.removeIf(new DynamicPruningExpression(Literal.TrueLiteral())::equals);
+    return effective;
+  }
+
+  private ScanPlan report(ScanPlan planned) {
+    List<SQLMetric> updated = new ArrayList<>();
+    planned
+        .counts()
+        .forEach(
+            (name, count) -> {
+              SQLMetric metric = Objects.requireNonNull(metricsByName().get(name.key()));
+              metric.set(count);
+              updated.add(metric);
+            });
+    String execution = sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
+    SQLMetrics.postDriverMetricUpdates(sparkContext(), execution, Scala.seq(updated));
+    return planned;
+  }
+
+  @Override
+  public scala.collection.immutable.Map<String, SQLMetric> metrics() {
+    return Scala.map(metricsByName());
+  }
+
+  private Map<String, SQLMetric> metricsByName() {
+    for (Metric metric : Metric.values()) {
+      metrics.computeIfAbsent(
+          metric.key(),
+          key ->
+              metric == Metric.BYTES_KEPT || metric == Metric.BYTES_TOTAL
+                  ? SQLMetrics.createSizeMetric(sparkContext(), metric.description(), -1)
+                  : SQLMetrics.createMetric(sparkContext(), metric.description()));
+    }
+    return metrics;
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    return rdd(false);
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // as in Spark's own scans, the elements are batches
+  public RDD<ColumnarBatch> doExecuteColumnar() {
+    return (RDD<ColumnarBatch>) (RDD<?>) rdd(true);
+  }
+
+  private RDD<InternalRow> rdd(boolean batches) {
+    ScanPlan planned = plan();
+    Map<String, SQLMetric> ofTasks = new HashMap<>(metricsByName());
+    planned.counts().keySet().forEach(ofDriver -> ofTasks.remove(ofDriver.key()));
+    return Spark42.scan(
+        sparkContext(), planned.tasks(), new SkimReaderFactory(batches), batches, ofTasks);
+  }
+
+  @Override
+  public boolean supportsColumnar() {
+    return columnar;
+  }
+
+  @Override
+  public scala.collection.immutable.List<Attribute> output() {
+    return output;
+  }
+
+  @Override
+  public scala.collection.immutable.List<SparkPlan> children() {
+    return Scala.nil();
+  }
+
+  @Override
+  protected SparkPlan withChildren(List<SparkPlan> children) {
+    return this;
+  }
+
+  @Override
+  protected List<?> arguments() {
+    return Arrays.asList(output, filters, request);
+  }
+
+  /** A node that has lost its request equals no other. */
+  @Override
+  public boolean canEqual(Object other) {
+    return super.canEqual(other) && request != null;
+  }
+
+  @Override
+  public SparkPlan doCanonicalize() {
+    var columns = org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(output);
+    List<Attribute> positional = new ArrayList<>();
+    for (Attribute column : Scala.<Attribute>list(output)) {
+      positional.add(QueryPlan.normalizeExpressions(column, columns));
+    }
+    return new SkimScanExec(
+        Scala.seq(positional),
+        QueryPlan.normalizePredicates(Scala.seq(effectiveFilters()), columns),
+        request);
+  }
+
+  @Override
+  public String nodeName() {
+    return "SkimScan";
+  }
+
+  @Override
+  public String simpleString(int maxFields) {
+    String columns =
+        org.apache.spark.sql.catalyst.util.package$.MODULE$.truncatedString(
+            output, "[", ",", "]", maxFields);
+    return nodeName()
+        + " "
+        + columns
+        + (request == null ? "" : " " + description().line(plan, remarks()));
+  }
+
+  @Override
+  public String verboseStringWithOperatorId() {
+    StringBuilder text = new StringBuilder("\n" + formattedNodeName() + "\n");
+    text.append("Output [")
+        .append(output.size())
+        .append("]: ")
+        .append(output.mkString("[", ", ", "]"))
+        .append('\n');
+    description()
+        .entries(plan, remarks())
+        .forEach((name, value) -> text.append(name + ": " + value + "\n"));
+    return text.toString();
+  }
+
+  private ScanDescription description() {
+    return new ScanDescription(request(), boundFilters());
+  }
+
+  private List<String> remarks() {
+    return Scala.list(getTagValue(REMARK).toList());
+  }
+}

@@ -1,0 +1,120 @@
+package io.skim.spark.internal.table.reports;
+
+import io.skim.spark.internal.listing.FileSource;
+import io.skim.spark.internal.table.SkimTable;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.read.LocalScan;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+
+/** A table about a table: its files, its partitions, or how well its columns prune. */
+public final class MetadataTable implements SupportsRead {
+  private static final String OPTION = "metadataTable";
+
+  /** The metadata tables, each named in lower case. */
+  public enum Kind {
+    FILES,
+    PARTITIONS,
+    COLUMNS;
+
+    /** The kind with a name, or null. */
+    public static @Nullable Kind named(String name) {
+      return Arrays.stream(values())
+          .filter(kind -> kind.name().equalsIgnoreCase(name))
+          .findAny()
+          .orElse(null);
+    }
+
+    /** The kind that a read option asks for, or null if the table itself is wanted. */
+    public static @Nullable Kind fromOptions(CaseInsensitiveStringMap options) {
+      String name = options.get(OPTION);
+      Kind kind = name == null ? null : named(name);
+      if (name != null && kind == null) {
+        throw new IllegalArgumentException(
+            "Cannot use '%s' for option %s: it must be files, partitions or columns."
+                .formatted(name, OPTION));
+      }
+      return kind;
+    }
+  }
+
+  private final SkimTable table;
+  private final Kind kind;
+
+  public MetadataTable(SkimTable table, Kind kind) {
+    this.table = table;
+    this.kind = kind;
+  }
+
+  @Override
+  public String name() {
+    return table.name() + "." + kind.name().toLowerCase(Locale.ROOT);
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // abstract on Spark 3.5
+  public StructType schema() {
+    return report().schema();
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return Set.of(TableCapability.BATCH_READ);
+  }
+
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+    return new Builder(report(), name());
+  }
+
+  private Report report() {
+    FileSource source = table.source(table.relation());
+    return switch (kind) {
+      case FILES -> FileReports.files(source);
+      case PARTITIONS -> FileReports.partitions(source);
+      case COLUMNS -> ColumnReport.of(source);
+    };
+  }
+
+  /** Works out only the columns that a query needs, so that paths and sizes cost no footer. */
+  private static final class Builder implements SupportsPushDownRequiredColumns {
+    private final String name;
+    private Report report;
+
+    Builder(Report report, String name) {
+      this.report = report;
+      this.name = name;
+    }
+
+    @Override
+    public void pruneColumns(StructType needed) {
+      report = report.only(Set.of(needed.fieldNames()));
+    }
+
+    @Override
+    public Scan build() {
+      return new ReportScan(report, name);
+    }
+  }
+
+  private record ReportScan(Report report, String description) implements LocalScan {
+    @Override
+    public StructType readSchema() {
+      return report.schema();
+    }
+
+    @Override
+    public InternalRow[] rows() {
+      return report.rows();
+    }
+  }
+}

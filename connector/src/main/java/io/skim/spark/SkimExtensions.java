@@ -3,9 +3,11 @@ package io.skim.spark;
 import io.skim.spark.internal.bridge.SparkLine;
 import io.skim.spark.internal.rules.analysis.IndexCommands;
 import io.skim.spark.internal.rules.analysis.MakeRefreshable;
+import io.skim.spark.internal.rules.analysis.RefuseOverwrites;
 import io.skim.spark.internal.rules.analysis.RefuseWrites;
 import io.skim.spark.internal.rules.analysis.ResolveSkimTables;
 import io.skim.spark.internal.rules.optimizer.TakeOverScans;
+import io.skim.spark.internal.rules.runtime.KeepUnreadFiles;
 import io.skim.spark.internal.rules.runtime.RelinkPreparedPlan;
 import io.skim.spark.internal.rules.runtime.SkimStrategy;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -27,10 +29,12 @@ public final class SkimExtensions implements SparkSessionExtensionsProvider {
     }
     extensions.injectResolutionRule(ResolveSkimTables::new);
     extensions.injectCheckRule(session -> new RefuseWrites());
+    extensions.injectCheckRule(RefuseOverwrites::new);
     extensions.injectPostHocResolutionRule(session -> new MakeRefreshable());
     extensions.injectPostHocResolutionRule(IndexCommands::new);
     extensions.injectPreCBORule(session -> new TakeOverScans());
     extensions.injectPlannerStrategy(session -> new SkimStrategy());
+    extensions.injectColumnar(session -> new KeepUnreadFiles.Hook());
     try {
       extensions.injectQueryPostPlannerStrategyRule(session -> new RelinkPreparedPlan());
     } catch (NoSuchMethodError e) {

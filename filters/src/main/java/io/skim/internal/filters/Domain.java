@@ -15,10 +15,6 @@ public record Domain(KeySet keys, boolean nulls) implements Serializable {
     return new Domain(KeySet.none(kind), true);
   }
 
-  public static Domain notNull(Key.Kind kind) {
-    return new Domain(KeySet.all(kind), false);
-  }
-
   public boolean isNone() {
     return keys.isEmpty() && !nulls;
   }

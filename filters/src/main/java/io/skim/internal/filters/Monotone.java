@@ -3,6 +3,7 @@ package io.skim.internal.filters;
 import java.math.BigInteger;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -47,18 +48,21 @@ public record Monotone(
     Match match =
         new Match(preimage(coarse.may(), boundaries), preimage(coarse.must(), boundaries));
 
-    KeySet unsure = KeySet.none(kind);
-    if (!total) {
-      unsure = KeySet.between(key(first), key(last)).complement();
-    }
+    Map<BigInteger, BigInteger> doubted = new TreeMap<>();
     for (BigInteger boundary : boundaries.values()) {
       boolean inside = boundary.compareTo(first) > 0 && boundary.compareTo(last) <= 0;
       BigInteger reach = BigInteger.valueOf(inside ? doubt.around(boundary.longValue()) : 0);
       if (reach.signum() > 0) {
-        Key low = key(boundary.subtract(reach).max(first));
-        unsure = unsure.union(KeySet.between(low, key(boundary.add(reach).min(last))));
+        doubted.merge(
+            boundary.subtract(reach).max(first), boundary.add(reach).min(last), BigInteger::max);
       }
     }
+    KeySet.Builder near = new KeySet.Builder(kind);
+    doubted.forEach((low, high) -> near.add(key(low), key(high).next()));
+    KeySet unsure =
+        total
+            ? near.build()
+            : near.build().union(KeySet.between(key(first), key(last)).complement());
     return unsure.isEmpty() ? match : match.unsureOf(unsure);
   }
 

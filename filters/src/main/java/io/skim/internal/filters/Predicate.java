@@ -17,7 +17,16 @@ import java.util.function.Function;
 public sealed interface Predicate extends Serializable
     permits Constant, Predicate.Leaf, Predicate.Junction {
   /** A test of the column with the given number. */
-  record Leaf(int column, Match match) implements Predicate {}
+  record Leaf(int column, Match match) implements Predicate {
+    /** What is left of the test in a container with the given verdict. */
+    public Predicate settledBy(Verdict verdict) {
+      return switch (verdict) {
+        case NONE -> Constant.NEVER;
+        case SOME -> this;
+        case ALL -> Constant.ALWAYS;
+      };
+    }
+  }
 
   /** An AND or an OR of two or more predicates. */
   record Junction(boolean and, List<Predicate> children) implements Predicate {}
@@ -44,6 +53,7 @@ public sealed interface Predicate extends Serializable
   private static Predicate junction(boolean and, List<Predicate> children) {
     Map<Integer, Deque<Match>> tests = new LinkedHashMap<>();
     List<Predicate> others = new ArrayList<>();
+    boolean opaque = false;
     Deque<Predicate> pending = new ArrayDeque<>(children);
     while (!pending.isEmpty()) {
       Predicate child = pending.remove();
@@ -51,7 +61,8 @@ public sealed interface Predicate extends Serializable
         pending.addAll(junction.children);
       } else if (child instanceof Leaf leaf) {
         tests.computeIfAbsent(leaf.column, column -> new ArrayDeque<>()).add(leaf.match);
-      } else if (!child.equals(Constant.OPAQUE) || !others.contains(Constant.OPAQUE)) {
+      } else if (!child.equals(Constant.OPAQUE) || !opaque) {
+        opaque |= child.equals(Constant.OPAQUE);
         others.add(child);
       }
     }

@@ -70,13 +70,17 @@ public final class Summaries {
     set(container, exact ? HAS_MAX | EXACT_MAX : HAS_MAX);
   }
 
-  public void setBounds(int container, Key min, Key max, boolean exact) {
-    if (min instanceof Key.Num low) {
-      setMin(container, low.value(), exact);
-      setMax(container, ((Key.Num) max).value(), exact);
-    } else {
-      setMin(container, ((Key.Bytes) min).value(), exact);
-      setMax(container, ((Key.Bytes) max).value(), exact);
+  /** Records whichever of two bounds are given. */
+  public void setBounds(int container, @Nullable Key min, @Nullable Key max, boolean exact) {
+    if (min instanceof Key.Num number) {
+      setMin(container, number.value(), exact);
+    } else if (min instanceof Key.Bytes text) {
+      setMin(container, text.value(), exact);
+    }
+    if (max instanceof Key.Num number) {
+      setMax(container, number.value(), exact);
+    } else if (max instanceof Key.Bytes text) {
+      setMax(container, text.value(), exact);
     }
   }
 
@@ -119,6 +123,14 @@ public final class Summaries {
 
   public boolean isMaxExact(int container) {
     return has(container, EXACT_MAX) && !has(container, MAYBE_NAN);
+  }
+
+  /** The verdict of a test, given whether it is {@linkplain Match#isExact exact}. */
+  Verdict verdict(int container, Match match, boolean exact) {
+    Verdict verdict = within(container, match.may());
+    return verdict == Verdict.ALL && !exact && within(container, match.must()) != Verdict.ALL
+        ? Verdict.SOME
+        : verdict;
   }
 
   /** Whether every value that the container can hold is in the domain, or none is. */

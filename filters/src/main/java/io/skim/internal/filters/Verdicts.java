@@ -38,13 +38,7 @@ public final class Verdicts {
     Verdicts verdicts = new Verdicts(size, Verdict.NONE);
     boolean exact = match.isExact();
     for (int container = 0; container < size; container++) {
-      Verdict verdict = column.within(container, match.may());
-      if (verdict == Verdict.ALL
-          && !exact
-          && column.within(container, match.must()) != Verdict.ALL) {
-        verdict = Verdict.SOME;
-      }
-      verdicts.set(container, verdict);
+      verdicts.set(container, column.verdict(container, match, exact));
     }
     return verdicts;
   }
@@ -62,7 +56,7 @@ public final class Verdicts {
   }
 
   /** Lowers each verdict to the other's, in place. */
-  public Verdicts and(Verdicts other) {
+  private Verdicts and(Verdicts other) {
     for (int container = 0; container < ordinals.length; container++) {
       ordinals[container] = (byte) Math.min(ordinals[container], other.ordinals[container]);
     }

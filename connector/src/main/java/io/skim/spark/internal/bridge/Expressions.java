@@ -3,6 +3,8 @@ package io.skim.spark.internal.bridge;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -33,21 +35,23 @@ public final class Expressions {
     return Trees.any(expression, node -> node instanceof PlanExpression<?>);
   }
 
-  /** Replaces each attribute with its position in the input. */
-  public static Expression bind(Expression expression, List<? extends Attribute> input) {
-    List<ExprId> ids = input.stream().map(Attribute::exprId).toList();
-    return Trees.up(
-        expression,
-        node -> {
-          if (!(node instanceof Attribute attribute)) {
-            return node;
-          }
-          int ordinal = ids.indexOf(attribute.exprId());
-          if (ordinal < 0) {
-            throw new IllegalStateException("Cannot find " + attribute + " in " + input);
-          }
-          return new BoundReference(ordinal, node.dataType(), input.get(ordinal).nullable());
-        });
+  /** What replaces each attribute in an expression with its position in the input. */
+  public static UnaryOperator<Expression> binder(List<? extends Attribute> input) {
+    Map<ExprId, Expression> bound = new HashMap<>();
+    for (int i = 0; i < input.size(); i++) {
+      Attribute column = input.get(i);
+      bound.putIfAbsent(
+          column.exprId(),
+          new BoundReference(i, ((Expression) column).dataType(), column.nullable()));
+    }
+    return expression ->
+        Trees.up(
+            expression,
+            node ->
+                node instanceof Attribute attribute
+                    ? Objects.requireNonNull(
+                        bound.get(attribute.exprId()), () -> "Cannot find " + node + " in " + input)
+                    : node);
   }
 
   /** An expression over a projection's output, restated over its input. */

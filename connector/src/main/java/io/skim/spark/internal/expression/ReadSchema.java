@@ -4,6 +4,8 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
@@ -19,6 +21,11 @@ import scala.Option;
  */
 public record ReadSchema(StructType data, StructType partitions, @Nullable StructField metadata)
     implements Serializable {
+
+  /** All the columns of a table. */
+  public static ReadSchema of(HadoopFsRelation table) {
+    return of(table, List.of(table.schema().fields()));
+  }
 
   /** Sorts the columns that a query needs of a table by where they come from. */
   public static ReadSchema of(HadoopFsRelation table, List<StructField> needed) {
@@ -60,18 +67,53 @@ public record ReadSchema(StructType data, StructType partitions, @Nullable Struc
 
   /** The bound expression for a column or a nested field, or null if there is none. */
   public @Nullable Expression reference(List<String> path) {
-    Expression result = null;
-    for (String name : path) {
-      if (!((result == null ? all() : result.dataType()) instanceof StructType struct)
+    Expression result = column(path.get(0));
+    for (String name : path.subList(1, path.size())) {
+      if (result == null
+          || !(result.dataType() instanceof StructType struct)
           || struct.getFieldIndex(name).isEmpty()) {
         return null;
       }
-      int ordinal = struct.fieldIndex(name);
-      result =
-          result == null
-              ? new BoundReference(ordinal, struct.fields()[ordinal].dataType(), true)
-              : new GetStructField(result, ordinal, Option.apply(name));
+      result = new GetStructField(result, struct.fieldIndex(name), Option.apply(name));
     }
     return result;
+  }
+
+  private @Nullable Expression column(String name) {
+    int ordinal =
+        data.getFieldIndex(name).isDefined()
+            ? data.fieldIndex(name)
+            : data.size()
+                + (partitions.getFieldIndex(name).isDefined()
+                    ? partitions.fieldIndex(name)
+                    : partitions.size());
+    StructField field = field(ordinal);
+    return field != null && field.name().equals(name)
+        ? new BoundReference(ordinal, field.dataType(), true)
+        : null;
+  }
+
+  /** The column at a position, or null if there is none. */
+  public @Nullable StructField field(int ordinal) {
+    int partition = ordinal - data.size();
+    return partition < 0
+        ? data.fields()[ordinal]
+        : partition < partitions.size() ? partitions.fields()[partition] : metadata;
+  }
+
+  /** The names that lead to a bound column or nested field, or null for any other expression. */
+  public @Nullable List<String> path(Expression bound) {
+    if (bound instanceof BoundReference column) {
+      return List.of(Objects.requireNonNull(field(column.ordinal())).name());
+    }
+    if (!(bound instanceof GetStructField field)) {
+      return null;
+    }
+    List<String> parent = path(field.child());
+    return parent == null
+        ? null
+        : Stream.concat(
+                parent.stream(), Stream.of(field.childSchema().fields()[field.ordinal()].name()))
+            .toList();
   }
 }

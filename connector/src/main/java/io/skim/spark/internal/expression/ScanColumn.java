@@ -4,6 +4,7 @@ import io.skim.internal.footer.ColumnRequest;
 import io.skim.internal.footer.ValueType;
 import java.io.Serializable;
 import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 
 /** What a column number in a predicate stands for. */
 public sealed interface ScanColumn extends Serializable {
@@ -26,6 +27,20 @@ public sealed interface ScanColumn extends Serializable {
    * partition columns and of the file's name, size and time.
    */
   record FileValue(ValueType type) implements ScanColumn {}
+
+  /**
+   * Whether a stored text contains or ends with a constant. Bounds say nothing of that, but a
+   * dictionary does.
+   *
+   * @param text the number of the stored column
+   * @param test Spark's own expression, of a row that holds only the text
+   */
+  record TextTest(int text, Expression test) implements ScanColumn {
+    @Override
+    public ValueType type() {
+      return ValueType.of(ValueType.Family.BOOLEAN);
+    }
+  }
 
   /** The number of a row in its file. */
   record RowIndex() implements ScanColumn {

@@ -1,8 +1,8 @@
 package io.skim.spark.internal.expression;
 
+import io.skim.internal.filters.Key;
 import io.skim.internal.footer.ColumnRequest;
 import io.skim.internal.footer.ValueType;
-import io.skim.spark.internal.listing.FileSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,26 +24,23 @@ public final class ScanColumns {
   private static final String VARIANT_PATH = "__VARIANT_METADATA_KEY";
 
   private final ReadSchema schema;
-  private final boolean caseSensitive;
-  private final boolean byFieldId;
-  private final boolean modernCalendar;
+  private final Matching matching;
   private final List<ScanColumn> columns = new ArrayList<>();
   private final List<Expression> expressions = new ArrayList<>();
   private final Map<Object, Integer> numbers = new HashMap<>();
 
-  public ScanColumns(FileSource source, ReadSchema schema) {
-    this(
-        schema,
-        source.conf().caseSensitiveAnalysis(),
-        source.conf().parquetFieldIdReadEnabled(),
-        source.parquetOptions().datetimeRebaseModeInRead().equals("CORRECTED"));
-  }
+  private int longestList;
 
-  ScanColumns(ReadSchema schema, boolean caseSensitive, boolean byFieldId, boolean modernCalendar) {
+  /**
+   * How a query's columns are found in files.
+   *
+   * @param modernCalendar whether old dates are read as stored in a file that names no calendar
+   */
+  public record Matching(boolean caseSensitive, boolean byFieldId, boolean modernCalendar) {}
+
+  public ScanColumns(ReadSchema schema, Matching matching) {
     this.schema = schema;
-    this.caseSensitive = caseSensitive;
-    this.byFieldId = byFieldId;
-    this.modernCalendar = modernCalendar;
+    this.matching = matching;
   }
 
   public ReadSchema schema() {
@@ -59,6 +56,19 @@ public final class ScanColumns {
     return columns.get(number);
   }
 
+  public Key.Kind kind(int number) {
+    return get(number).type().kind();
+  }
+
+  /** How many values the longest IN list has that the filters test a column against. */
+  public int longestList() {
+    return longestList;
+  }
+
+  void noteList(int values) {
+    longestList = Math.max(longestList, values);
+  }
+
   /** The bound expression that a column stands for. */
   public Expression expression(int number) {
     return expressions.get(number);
@@ -68,9 +78,10 @@ public final class ScanColumns {
   public int number(Expression expression) {
     ValueType type = Keys.typeOf(expression.dataType());
     ScanColumn column = type == null ? null : column(expression, type);
-    if (column == null) {
-      return NONE;
-    }
+    return column == null ? NONE : number(column, expression);
+  }
+
+  int number(ScanColumn column, Expression expression) {
     Object identity = column instanceof ScanColumn.FileValue ? new Object() : column;
     return numbers.computeIfAbsent(
         identity,
@@ -103,13 +114,18 @@ public final class ScanColumns {
       }
       // A struct's default gives values to its fields too.
       hasDefault |= field.getExistenceDefaultValue().isDefined();
-      boolean hasId = byFieldId && ParquetUtils.hasFieldId(field);
+      boolean hasId = matching.byFieldId() && ParquetUtils.hasFieldId(field);
       path.add(
           new ColumnRequest.Step(
               field.name(), hasId ? ParquetUtils.getFieldId(field) : ColumnRequest.Step.NO_ID));
     }
     return new ScanColumn.Data(
-        new ColumnRequest(List.copyOf(path), type, caseSensitive, !hasDefault, modernCalendar),
+        new ColumnRequest(
+            List.copyOf(path),
+            type,
+            matching.caseSensitive(),
+            !hasDefault,
+            matching.modernCalendar()),
         ordinals);
   }
 

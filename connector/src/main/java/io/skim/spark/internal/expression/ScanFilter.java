@@ -5,8 +5,13 @@ import io.skim.internal.footer.ColumnRequest;
 import java.io.Serializable;
 import java.util.List;
 
-/** A predicate, with what each of its column numbers stands for. */
-public record ScanFilter(Predicate predicate, List<ScanColumn> columns) implements Serializable {
+/**
+ * A predicate, with what each of its column numbers stands for.
+ *
+ * @param longestList how many values the longest IN list has that the user wrote out
+ */
+public record ScanFilter(Predicate predicate, List<ScanColumn> columns, int longestList)
+    implements Serializable {
   /** The stored columns among some. */
   public static List<ColumnRequest> requests(List<ScanColumn> columns) {
     return columns.stream()

@@ -17,7 +17,9 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Contains;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningExpression;
+import org.apache.spark.sql.catalyst.expressions.EndsWith;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -35,6 +37,7 @@ import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.StartsWith;
 import org.apache.spark.sql.execution.InSubqueryExec;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -122,11 +125,7 @@ public final class Translator {
       return Boolean.valueOf(truth).equals(constant(test)) ? Constant.ALWAYS : Constant.NEVER;
     }
     Predicate known = reach == Reach.ROW ? atom(test, truth) : null;
-    if (known != null) {
-      return known;
-    }
-    Key value = Key.of(truth ? 1 : 0);
-    return on(test, Match.exactly(new Domain(KeySet.between(value, value), false)));
+    return known != null ? known : on(test, is(truth));
   }
 
   /** A test of one expression against constants, or null if it is none. */
@@ -140,8 +139,39 @@ public final class Translator {
         || !operands.stream().allMatch(operand -> reach(operand) == Reach.CONSTANT)) {
       return null;
     }
+    if (test instanceof Contains || test instanceof EndsWith) {
+      return textTest(test, subject, operands.get(0), truth);
+    }
+    if (test instanceof In || test instanceof InSet) {
+      columns.noteList(test instanceof InSet set ? set.hset().size() : operands.size());
+    }
     Match match = match(test, subject, type, operands, flipped, truth);
     return match == null ? null : on(subject, match);
+  }
+
+  /** LIKE '%x%' or LIKE '%x' on a stored column, or null for any other text. Neither can fail. */
+  private @Nullable Predicate textTest(
+      Expression test, Expression text, Expression part, boolean truth) {
+    int stored = Keys.isOrdered(text.dataType()) ? columns.number(text) : ScanColumns.NONE;
+    if (stored == ScanColumns.NONE || !(text.dataType() instanceof StringType)) {
+      return null;
+    }
+    List<Expression> arguments =
+        List.of(
+            new BoundReference(0, text.dataType(), true),
+            new Literal(constant(part), part.dataType()));
+    int column =
+        columns.number(
+            new ScanColumn.TextTest(stored, test.withNewChildren(Scala.seq(arguments))), test);
+    return Predicate.and(
+        List.of(
+            Predicate.leaf(stored, twoValued(Domain.onlyNull(Key.Kind.BYTES), false)),
+            Predicate.leaf(column, is(truth))));
+  }
+
+  private static Match is(boolean truth) {
+    Key value = Key.of(truth ? 1 : 0);
+    return Match.exactly(new Domain(KeySet.between(value, value), false));
   }
 
   private @Nullable Match match(

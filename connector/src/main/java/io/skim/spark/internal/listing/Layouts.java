@@ -74,7 +74,7 @@ final class Layouts {
           foreign.refuseAtRoots();
         }
       }
-      return new Listing.Origin(layout, snapshot);
+      return new Listing.Origin(layout, snapshot, table.toString());
     } catch (IOException e) {
       throw Scala.raise(e);
     }

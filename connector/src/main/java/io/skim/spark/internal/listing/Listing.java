@@ -31,8 +31,8 @@ public final class Listing {
   private final @Nullable Origin origin;
   private volatile @Nullable FileSchema sampleSchema;
 
-  /** A layout, and what it gave. */
-  public record Origin(Layout layout, Snapshot snapshot) {}
+  /** A layout, what it gave, and the location that it was asked for as messages show it. */
+  public record Origin(Layout layout, Snapshot snapshot, String location) {}
 
   /**
    * Numbers the files of some partitions.

@@ -2,6 +2,7 @@ package io.skim.spark.internal.listing;
 
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Spark43;
+import io.skim.spark.internal.storage.Storage;
 import io.skim.spark.layout.TableLocation;
 import java.util.List;
 import java.util.Optional;
@@ -61,6 +62,6 @@ public record Location(
   /** Leaves out the options, which may hold credentials. */
   @Override
   public String toString() {
-    return FileSource.describe(paths);
+    return Storage.describe(paths);
   }
 }

@@ -5,10 +5,11 @@ import io.skim.internal.filters.Key;
 import io.skim.internal.filters.Summaries;
 import io.skim.internal.footer.Footer;
 import io.skim.internal.footer.StoredType;
-import io.skim.spark.internal.expression.ReadSchema;
 import io.skim.spark.internal.expression.ScanColumn;
 import io.skim.spark.internal.expression.ScanColumns;
-import io.skim.spark.internal.listing.FileSource;
+import io.skim.spark.internal.facts.Facts;
+import io.skim.spark.internal.facts.RowGroups;
+import io.skim.spark.internal.listing.Listing;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -29,19 +30,19 @@ public final class FileStatistics {
   public record Bounds(@Nullable Key min, @Nullable Key max, long nulls, boolean bounded) {}
 
   private final ScanColumns columns;
-  private final FooterLoader loader;
+  private final Facts.View facts;
+  private final Candidates candidates;
   private final RowGroups groups;
 
   /** Fetches every file's footer, for some top-level or nested columns of {@link Keys#typeOf}. */
-  public FileStatistics(FileSource source, List<List<String>> paths) {
-    ReadSchema schema =
-        ReadSchema.of(source.relation(), List.of(source.relation().schema().fields()));
-    ScanRequest request = new ScanRequest(source, schema, null, null, false);
-    this.columns = new ScanColumns(source, schema);
+  public FileStatistics(Listing listing, ScanColumns columns, Facts all, List<List<String>> paths) {
+    this.columns = columns;
     paths.forEach(this::number);
-    int[] files = IntStream.range(0, source.listing().files()).toArray();
-    this.loader = new FooterLoader(request, columns, Constant.ALWAYS, files);
-    this.groups = loader.fetchAll();
+    int[] files = IntStream.range(0, listing.files()).toArray();
+    this.facts = all.open(columns.list(), files);
+    this.candidates =
+        new GroupJudge(listing, columns, Constant.ALWAYS, false).loader(facts, files).fetch(files);
+    this.groups = candidates.groups();
   }
 
   private int number(List<String> path) {
@@ -60,12 +61,12 @@ public final class FileStatistics {
 
   /** Whether the index holds this version of the file. */
   public boolean isIndexed(int file) {
-    return loader.isIndexed(file);
+    return facts.isIndexed(file);
   }
 
   /** Whether the index has bloom filters for the column. */
   public boolean hasBloomFilters(List<String> path) {
-    return loader.hasBloomFilters(number(path));
+    return facts.hasBloomFilters(number(path));
   }
 
   /** Whether any file stores the column as INT96. */
@@ -88,7 +89,7 @@ public final class FileStatistics {
 
   /** A column's bounds in each file. */
   public List<Bounds> bounds(List<String> path) {
-    Summaries summaries = groups.summaries(number(path));
+    Summaries summaries = candidates.summaries(number(path));
     return IntStream.range(0, groups.slots()).mapToObj(file -> merge(summaries, file)).toList();
   }
 

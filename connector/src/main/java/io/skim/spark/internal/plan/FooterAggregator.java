@@ -1,10 +1,13 @@
 package io.skim.spark.internal.plan;
 
+import io.skim.internal.filters.Constant;
 import io.skim.internal.filters.Key;
 import io.skim.internal.filters.Summaries;
 import io.skim.internal.filters.Verdict;
 import io.skim.spark.internal.expression.Keys;
+import io.skim.spark.internal.expression.ReadSchema;
 import io.skim.spark.internal.expression.ScanColumns;
+import io.skim.spark.internal.facts.RowGroups;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.plan.Aggregation.Function;
 import io.skim.spark.internal.plan.Aggregation.Measure;
@@ -23,86 +26,92 @@ import org.jspecify.annotations.Nullable;
  * Takes from footers as much of an aggregation as they prove. A row group is either settled here
  * for every measure or scanned for every measure, so no row is counted twice.
  */
-final class FooterAggregator {
-  /**
-   * What footers gave.
-   *
-   * @param reasons how many row groups are left to be scanned, by the reason
-   */
-  record Outcome(List<InternalRow> partials, long answered, Map<String, Long> reasons) {}
-
-  private final ScanRequest request;
+final class FooterAggregator implements Shortcut {
+  private final Listing listing;
+  private final ReadSchema schema;
   private final Aggregation aggregation;
   private final int[] inputs;
 
-  FooterAggregator(ScanRequest request, Aggregation aggregation, ScanColumns columns) {
-    this.request = request;
+  FooterAggregator(Listing listing, Aggregation aggregation, ScanColumns columns) {
+    this.listing = listing;
+    this.schema = columns.schema();
     this.aggregation = aggregation;
     this.inputs =
         aggregation.measures().stream().mapToInt(each -> columns.number(each.input())).toArray();
   }
 
-  /** Drops from the row groups those that need no scan. */
-  Outcome answer(RowGroups groups) {
+  @Override
+  public boolean gainsFrom(Candidates sample) {
+    return take(sample).answered() > 0;
+  }
+
+  @Override
+  public Outcome take(Candidates candidates) {
+    RowGroups groups = candidates.groups();
     Partials partials = new Partials(aggregation);
-    Listing listing = request.source().listing();
-    FileRows rows = new FileRows(request);
+
+    FileValues rows = new FileValues(listing, schema);
     // A group of the result exists only once a row is known to be in it.
     GenericInternalRow[] resultOfPartition = new GenericInternalRow[listing.partitions()];
     IdentityHashMap<GenericInternalRow, Contest[]> contests = new IdentityHashMap<>();
-    for (int group : groups.with(Verdict.ALL).toArray()) {
-      int partition = listing.partitionOf(groups.file(groups.slotOf(group)));
+    for (int group : candidates.with(Verdict.ALL).toArray()) {
+      int partition = listing.partitionOf(groups.fileOf(group));
       if (resultOfPartition[partition] == null) {
         resultOfPartition[partition] =
             partials.resultFor(partials.groupOf(rows.ofPartition(partition)));
       }
       for (Contest contest :
-          contests.computeIfAbsent(resultOfPartition[partition], result -> contests(groups))) {
+          contests.computeIfAbsent(resultOfPartition[partition], result -> contests(candidates))) {
         contest.enter(group, groups.rows(group));
       }
     }
 
     long answered = 0;
     Map<String, Long> reasons = new TreeMap<>();
-    for (int group : groups.kept().toArray()) {
+    for (int group : candidates.kept().toArray()) {
       GenericInternalRow result =
           aggregation.groups().isEmpty()
               ? partials.resultFor(InternalRow.empty())
-              : resultOfPartition[listing.partitionOf(groups.file(groups.slotOf(group)))];
+              : resultOfPartition[listing.partitionOf(groups.fileOf(group))];
       Contest[] own = result == null ? null : contests.get(result);
-      String reason = obstacle(groups, group, own);
+      String reason = obstacle(candidates, group, own);
       if (reason != null) {
         reasons.merge(reason, 1L, Long::sum);
         continue;
       }
-      for (int i = 0; groups.verdict(group) == Verdict.ALL && i < inputs.length; i++) {
+      for (int i = 0; candidates.verdict(group) == Verdict.ALL && i < inputs.length; i++) {
         Object value = Objects.requireNonNull(own)[i].value(group, groups.rows(group));
         partials.merge(Objects.requireNonNull(result), i, value);
       }
-      groups.drop(group);
+      candidates.drop(group);
       answered++;
     }
-    return new Outcome(partials.rows(), answered, reasons);
+    List<String> notes = new ArrayList<>();
+    reasons.forEach((why, many) -> notes.add(many + " scanned because " + why));
+    return new Outcome(partials.rows(), answered, Constant.ALWAYS, notes);
   }
 
-  private Contest[] contests(RowGroups groups) {
+  private Contest[] contests(Candidates candidates) {
     return IntStream.range(0, inputs.length)
-        .mapToObj(i -> new Contest(aggregation.measures().get(i), groups.summaries(inputs[i])))
+        .mapToObj(i -> new Contest(aggregation.measures().get(i), candidates.summaries(inputs[i])))
         .toArray(Contest[]::new);
   }
 
   /** Why a row group must be scanned, or null if it need not be. */
-  private @Nullable String obstacle(RowGroups groups, int group, Contest @Nullable [] contests) {
-    boolean all = groups.verdict(group) == Verdict.ALL;
+  private @Nullable String obstacle(
+      Candidates candidates, int group, Contest @Nullable [] contests) {
+    boolean all = candidates.verdict(group) == Verdict.ALL;
     String undecided =
-        groups.rows(group) < 0 ? "the footer was not read" : "statistics do not decide the filter";
+        candidates.groups().rows(group) < 0
+            ? "the footer was not read"
+            : "statistics do not decide the filter";
     if (contests == null) {
       return undecided;
     }
     List<String> unproved = new ArrayList<>();
     for (Contest contest : contests) {
       if (!contest.cannotWin(group) && !(all && contest.isProved(group))) {
-        unproved.add(all ? Aggregation.describe(contest.measure, request.schema()) : undecided);
+        unproved.add(all ? Texts.of(contest.measure, schema) : undecided);
       }
     }
     if (unproved.isEmpty()) {
@@ -111,7 +120,10 @@ final class FooterAggregator {
     return all ? "statistics do not prove " + String.join(", ", unproved) : undecided;
   }
 
-  /** One measure in one group of the result, and for MIN or MAX what a row group has to beat. */
+  /**
+   * One measure in one group of the result. For MAX, a row group whose upper bound is 70 need not
+   * be read once another is known to hold a passing 90, and likewise for MIN.
+   */
   private static final class Contest {
     private final Measure measure;
     private final Summaries column;
@@ -141,7 +153,8 @@ final class FooterAggregator {
     }
 
     /**
-     * The row group behind each yardstick is itself proved or scanned, so its value is not lost.
+     * Whether no row of a row group can change the measure. It is beaten by a value of another row
+     * group, and that one is itself answered or scanned, so the value is not lost.
      */
     boolean cannotWin(int group) {
       if (column.onlyNulls(group)) {

@@ -1,113 +1,123 @@
 package io.skim.spark.internal.plan;
 
-import io.skim.internal.filters.Predicate;
-import io.skim.internal.footer.ColumnRequest;
-import io.skim.internal.footer.ColumnSummarizer;
-import io.skim.internal.footer.FileVersion;
+import io.skim.internal.filters.Verdict;
 import io.skim.internal.footer.Footer;
-import io.skim.internal.footer.Selection;
-import io.skim.spark.internal.expression.ScanColumn;
-import io.skim.spark.internal.expression.ScanColumns;
-import io.skim.spark.internal.expression.ScanFilter;
-import io.skim.spark.internal.facts.FooterStore;
-import io.skim.spark.internal.facts.index.IndexView;
+import io.skim.spark.internal.facts.Facts;
+import io.skim.spark.internal.facts.RowGroups;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.settings.Setting;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The footers that one plan has of its files: those that were indexed or cached, and those it then
- * fetches.
+ * Decides which footers one plan fetches. The driver fetches a footer only where that is likely to
+ * save work, since a task has to read it anyway.
  */
 final class FooterLoader {
-  /** About what the statistics of one column chunk take in the cache. */
-  private static final int CHUNK_BYTES = 32;
+  /** How many footers show whether fetching the rest would pay. */
+  private static final int SAMPLE = 16;
 
-  /**
-   * A table's statistics are kept whole if they take at most one part in this many of the cache.
-   */
-  private static final int CACHE_SHARE = 2;
+  /** By at most this factor, a limit's next try takes more files than its last. */
+  private static final int GROWTH = 4;
 
-  private final ScanRequest request;
-  private final ScanColumns columns;
-  private final Predicate predicate;
+  private final Facts.View facts;
   private final int[] files;
-  private final FooterStore store;
-  private final Selection selection;
-  private final @Nullable IndexView index;
+  private final Function<RowGroups, Candidates> judge;
   private final @Nullable Footer[] footers;
   private final BitSet tried = new BitSet();
   private int fetched;
 
-  FooterLoader(ScanRequest request, ScanColumns columns, Predicate predicate, int[] files) {
-    this.request = request;
-    this.columns = columns;
-    this.predicate = predicate;
+  FooterLoader(Facts.View facts, int[] files, Function<RowGroups, Candidates> judge) {
+    this.facts = facts;
     this.files = files;
-    this.store = request.source().footers();
+    this.judge = judge;
     this.footers = new Footer[files.length];
-    Listing listing = request.source().listing();
-    List<ColumnRequest> needed = ScanFilter.requests(columns.list());
-    long budget = request.source().settings().number(Setting.CACHE_BYTES) / CACHE_SHARE;
-    long spare = budget / CHUNK_BYTES / Math.max(listing.files(), 1);
-    this.selection = new Selection(needed, (int) Math.min(spare, Integer.MAX_VALUE));
-
-    ColumnSummarizer[] readers =
-        needed.stream().map(ColumnSummarizer::new).toArray(ColumnSummarizer[]::new);
-    this.index = IndexView.open(request.source(), needed, files);
     for (int slot = 0; slot < files.length; slot++) {
-      Footer indexed = index == null ? null : index.footer(files[slot]);
-      Footer known = indexed != null ? indexed : store.known(listing.file(files[slot]));
-      if (known != null && covers(known, readers)) {
-        footers[slot] = known;
-        tried.set(slot);
-      }
+      footers[slot] = facts.known(files[slot]);
+      tried.set(slot, footers[slot] != null);
     }
   }
 
-  private static boolean covers(Footer footer, ColumnSummarizer[] readers) {
-    for (ColumnSummarizer reader : readers) {
-      if (!reader.isCoveredBy(footer)) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  int slots() {
-    return files.length;
-  }
-
-  /** How many footers are neither at hand nor tried. */
-  int missing() {
-    return files.length - tried.cardinality();
-  }
-
+  /** How many footers were neither indexed nor cached, and have been fetched. */
   int fetched() {
     return fetched;
   }
 
-  boolean isIndexed(int slot) {
-    return index != null && index.footer(files[slot]) != null;
+  /**
+   * Judges the files, with as many of their footers as are worth fetching.
+   *
+   * @param countsRows whether the scan reads no stored column, so that row counts replace reading
+   * @param notes takes the reason if footers are left to tasks
+   */
+  Candidates load(Shortcut shortcut, boolean countsRows, int maxFooters, List<String> notes) {
+    int missing = files.length - tried.cardinality();
+    if (missing > maxFooters) {
+      notes.add("footers are left to tasks, being more than " + Setting.MAX_PLAN_FOOTERS.key());
+      return atHand();
+    }
+    if (missing > SAMPLE && files.length > 2 * SAMPLE) {
+      // Spread over all the files, so that the same query takes the same sample again.
+      long last = files.length - 1L;
+      Candidates sample =
+          fetch(IntStream.range(0, SAMPLE).map(i -> (int) (i * last / (SAMPLE - 1))).toArray());
+      if (shortcut instanceof FirstRows first && first.isMetBy(sample)) {
+        return enough(first, sample);
+      }
+      boolean saves =
+          shortcut.gainsFrom(sample)
+              || sample.with(Verdict.NONE).findAny().isPresent()
+              || (countsRows && sample.kept().anyMatch(group -> sample.groups().rows(group) >= 0));
+      if (!saves) {
+        notes.add("footers are left to tasks, as a sample of " + SAMPLE + " saved no work");
+        return atHand();
+      }
+    }
+    return missing == 0 ? atHand() : fetch(IntStream.range(0, files.length).toArray());
   }
 
-  boolean hasBloomFilters(int column) {
-    return index != null
-        && columns.get(column) instanceof ScanColumn.Data data
-        && index.hasBloomFilters(data.request());
+  /**
+   * As few files as hold enough rows for a limit, the largest first as Spark reads them. Null if
+   * that takes all the files, or if their footers leave in doubt which rows pass.
+   */
+  @Nullable Candidates fewestFor(FirstRows first, Listing listing, boolean filtered) {
+    int[] largestFirst =
+        IntStream.range(0, files.length)
+            .boxed()
+            .sorted(Comparator.comparingLong(slot -> -listing.file(files[slot]).length()))
+            .mapToInt(Integer::intValue)
+            .toArray();
+    for (long taken = 1; taken < files.length; ) {
+      Candidates some = fetch(Arrays.copyOf(largestFirst, (int) taken));
+      if (first.isMetBy(some)) {
+        return enough(first, some);
+      }
+      if (filtered && some.with(Verdict.ALL).count() < some.groups().size()) {
+        return null;
+      }
+      // As many as would do if the next files are like these. Growing by a share keeps tries few.
+      long rows = Math.max(some.passingRows(), 1);
+      long likely = (first.limit().rows() * taken + rows - 1) / rows;
+      taken = Math.min(GROWTH * taken, Math.max(taken + 1 + taken / GROWTH, likely));
+    }
+    return null;
+  }
+
+  /**
+   * Where more rows may be wanted after all, the other files stay, with no more footers fetched.
+   */
+  private Candidates enough(FirstRows first, Candidates some) {
+    return first.limit().certain() ? some : atHand();
   }
 
   /** Judges some of the files, after fetching those of their footers that are missing. */
-  RowGroups fetch(int[] slots) {
-    Listing listing = request.source().listing();
+  Candidates fetch(int[] slots) {
     int[] wanted = Arrays.stream(slots).filter(slot -> !tried.get(slot)).toArray();
-    List<FileVersion> versions =
-        Arrays.stream(wanted).mapToObj(slot -> listing.file(files[slot])).toList();
-    @Nullable Footer[] found = store.fetch(versions, selection);
+    @Nullable Footer[] found = facts.fetch(filesOf(wanted));
     for (int i = 0; i < wanted.length; i++) {
       footers[wanted[i]] = found[i];
       tried.set(wanted[i]);
@@ -115,21 +125,14 @@ final class FooterLoader {
     fetched += wanted.length;
     @Nullable Footer[] chosen = new Footer[slots.length];
     Arrays.setAll(chosen, i -> footers[slots[i]]);
-    return new RowGroups(
-        request,
-        columns,
-        Arrays.stream(slots).map(slot -> files[slot]).toArray(),
-        chosen,
-        predicate,
-        index);
+    return judge.apply(new RowGroups(filesOf(slots), chosen));
   }
 
-  RowGroups fetchAll() {
-    return missing() == 0 ? atHand() : fetch(IntStream.range(0, files.length).toArray());
+  private int[] filesOf(int[] slots) {
+    return Arrays.stream(slots).map(slot -> files[slot]).toArray();
   }
 
-  /** Judges all the files by the footers at hand. */
-  RowGroups atHand() {
-    return new RowGroups(request, columns, files, footers, predicate, index);
+  private Candidates atHand() {
+    return judge.apply(new RowGroups(files, footers));
   }
 }

@@ -51,21 +51,19 @@ final class LayoutPredicates {
     this.type = type;
   }
 
-  static List<Predicate> of(
-      ScanRequest request, List<org.apache.spark.sql.catalyst.expressions.Expression> filters) {
+  static List<Predicate> of(ScanOptions options, ScanSpec spec) {
     // Partition columns pose as stored ones, in the same positions, so that they too get domains.
-    ReadSchema schema = request.schema();
+    ReadSchema schema = spec.schema();
     StructType stored =
         ReadSchema.struct(
             Stream.of(schema.data(), schema.partitions())
                 .flatMap(struct -> Arrays.stream(struct.fields()))
                 .toList());
     ScanColumns columns =
-        new ScanColumns(
-            request.source(), new ReadSchema(stored, new StructType(), schema.metadata()));
+        options.columns(new ReadSchema(stored, new StructType(), schema.metadata()));
     var whole =
-        new Translator(columns, request.source().settings().count(Setting.MAX_RANGES))
-            .translate(filters);
+        new Translator(columns, options.settings().count(Setting.MAX_RANGES))
+            .translate(spec.filters());
     var conjuncts = whole instanceof Junction all && all.and() ? all.children() : List.of(whole);
     return conjuncts.stream().map(each -> convert(each, columns)).filter(Objects::nonNull).toList();
   }

@@ -1,6 +1,7 @@
 package io.skim.spark.internal.plan;
 
 import io.skim.spark.internal.bridge.Expressions;
+import io.skim.spark.internal.expression.ReadSchema;
 import io.skim.spark.internal.listing.Listing;
 import java.util.Comparator;
 import java.util.List;
@@ -14,12 +15,12 @@ final class PartitionPruner {
   private PartitionPruner() {}
 
   /** The files of the partitions that pass, ascending. */
-  static int[] files(ScanRequest request, List<Expression> filters) {
+  static int[] files(Listing listing, ReadSchema schema, List<Expression> filters) {
     // Those known beforehand go first, as in Spark, for they may keep the others from failing.
     List<Expression> ordered =
         filters.stream().sorted(Comparator.comparing(Expressions::hasSubquery)).toList();
-    Listing listing = request.source().listing();
-    FileRows rows = new FileRows(request);
+
+    FileValues rows = new FileValues(listing, schema);
     IntStream.Builder files = IntStream.builder();
     for (int partition = 0; partition < listing.partitions(); partition++) {
       if (passes(ordered, rows.ofPartition(partition))) {

@@ -13,10 +13,6 @@ public record RowLimit(int rows, @Nullable Order order, boolean certain) {
   /** For a query that most likely asks only whether there is a row. */
   public static final RowLimit LIKELY_ONE = new RowLimit(1, null, false);
 
-  public RowLimit(int rows, @Nullable Order order) {
-    this(rows, order, true);
-  }
-
   /** A sort by a column or a nested field. */
   public record Order(List<String> path, boolean ascending, boolean nullsFirst) {}
 

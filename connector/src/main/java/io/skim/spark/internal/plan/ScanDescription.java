@@ -1,20 +1,20 @@
 package io.skim.spark.internal.plan;
 
+
 import io.skim.internal.footer.FileSchema;
 import io.skim.internal.footer.StoredType;
 import io.skim.spark.internal.bridge.Expressions;
 import io.skim.spark.internal.bridge.Trees;
-import io.skim.spark.internal.expression.Reach;
 import io.skim.spark.internal.expression.ReadSchema;
 import io.skim.spark.internal.expression.ScanColumn;
 import io.skim.spark.internal.expression.ScanColumns;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.read.Metric;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
@@ -25,22 +25,25 @@ import org.jspecify.annotations.Nullable;
 
 /** What EXPLAIN and the Spark UI say of a scan. Saying it opens no file. */
 public final class ScanDescription {
-  private final ScanRequest request;
+  private final Listing listing;
+  private final ScanColumns columns;
+  private final ScanSpec spec;
   private final ReadSchema schema;
   private final List<Expression> partitionFilters = new ArrayList<>();
   private final List<Expression> dataFilters = new ArrayList<>();
   private final List<Expression> runtimeFilters = new ArrayList<>();
 
-  /** Describes a scan with filters that are bound to its schema. */
-  public ScanDescription(ScanRequest request, List<Expression> filters) {
-    this.request = request;
-    this.schema = request.schema();
-    for (Expression filter : filters) {
+  public ScanDescription(Listing listing, ScanColumns columns, ScanSpec spec) {
+    this.listing = listing;
+    this.columns = columns;
+    this.spec = spec;
+    this.schema = spec.schema();
+    for (Expression filter : spec.filters()) {
       if (Expressions.hasSubquery(filter)) {
         runtimeFilters.add(filter);
       } else if (Trees.any(
           filter, node -> node.children().isEmpty() && !(node instanceof Literal))) {
-        (Reach.of(filter, schema) == Reach.PARTITION ? partitionFilters : dataFilters).add(filter);
+        (Pushdown.isExact(filter, schema) ? partitionFilters : dataFilters).add(filter);
       }
     }
   }
@@ -48,26 +51,25 @@ public final class ScanDescription {
   /**
    * The entries, by name.
    *
-   * @param plan the scan's plan, once it has run
+   * @param plan the report of the scan's plan, once it has run
    * @param remarks further notes
    */
-  public Map<String, String> entries(@Nullable ScanPlan plan, List<String> remarks) {
+  public Map<String, String> entries(ScanPlan.@Nullable Report plan, List<String> remarks) {
     Map<String, String> entries = new LinkedHashMap<>();
-    entries.put("Location", request.source().location());
+
     entries.put("PartitionFilters", expressions(partitionFilters));
     entries.put("PushedFilters", expressions(dataFilters));
     if (!runtimeFilters.isEmpty()) {
       entries.put("RuntimeFilters", expressions(runtimeFilters));
     }
-    Aggregation aggregation = request.aggregation();
+    Aggregation aggregation = spec.aggregation();
     if (aggregation != null) {
       entries.put(
-          "PushedAggregation",
-          Texts.list(aggregation.measures(), each -> Aggregation.describe(each, schema)));
+          "PushedAggregation", Texts.list(aggregation.measures(), each -> Texts.of(each, schema)));
       entries.put("PushedGroupBy", expressions(aggregation.groups()));
     }
-    if (request.limit() != null) {
-      entries.put("PushedLimit", request.limit().toString());
+    if (spec.limit() != null) {
+      entries.put("PushedLimit", spec.limit().toString());
     }
     entries.put("ReadSchema", schema.data().catalogString());
     entries.put("Kept", plan == null ? keptAtMost() : kept(plan.counts()));
@@ -81,16 +83,15 @@ public final class ScanDescription {
     if (!notes.isEmpty()) {
       entries.put("Notes", Texts.list(notes, note -> note));
     }
-    entries.replaceAll(
-        (name, text) -> Utils.redact(request.source().conf().stringRedactionPattern(), text));
+
     return entries;
   }
 
-  /** The entries on one line. */
-  public String line(@Nullable ScanPlan plan, List<String> remarks) {
-    List<String> parts = new ArrayList<>();
-    entries(plan, remarks).forEach((name, text) -> parts.add(name + ": " + text));
-    return String.join(", ", parts);
+  /** Some entries on one line. */
+  public static String line(Map<String, String> entries) {
+    return entries.entrySet().stream()
+        .map(entry -> entry.getKey() + ": " + entry.getValue())
+        .collect(Collectors.joining(", "));
   }
 
   private String expressions(List<Expression> expressions) {
@@ -98,13 +99,13 @@ public final class ScanDescription {
   }
 
   private String keptAtMost() {
-    Listing listing = request.source().listing();
+
     Map<Metric, Long> counts;
     try {
       counts =
           partitionFilters.isEmpty()
               ? null
-              : totals(listing, PartitionPruner.files(request, partitionFilters));
+              : Counts.of(listing, PartitionPruner.files(listing, schema, partitionFilters));
     } catch (Exception raisedWhenTheScanRuns) {
       counts = null;
     }
@@ -112,23 +113,6 @@ public final class ScanDescription {
         ? "at most " + kept(counts)
         : "decided at run time, of %d partitions, %d files, %s"
             .formatted(listing.partitions(), listing.files(), Utils.bytesToString(listing.bytes()));
-  }
-
-  /** The counts for some whole files, which must be in the order of their partitions. */
-  static Map<Metric, Long> totals(Listing listing, int[] files) {
-    return Map.of(
-        Metric.PARTITIONS_KEPT,
-        Arrays.stream(files).map(listing::partitionOf).distinct().count(),
-        Metric.PARTITIONS_TOTAL,
-        (long) listing.partitions(),
-        Metric.FILES_KEPT,
-        (long) files.length,
-        Metric.FILES_TOTAL,
-        (long) listing.files(),
-        Metric.BYTES_KEPT,
-        Arrays.stream(files).mapToLong(file -> listing.file(file).length()).sum(),
-        Metric.BYTES_TOTAL,
-        listing.bytes());
   }
 
   private static String kept(Map<Metric, Long> counts) {
@@ -147,7 +131,7 @@ public final class ScanDescription {
   }
 
   private List<String> int96Advice() {
-    FileSchema stored = request.source().listing().sampleSchema();
+    FileSchema stored = listing.sampleSchema();
     if (stored == null) {
       return List.of();
     }
@@ -155,17 +139,17 @@ public final class ScanDescription {
     Stream.concat(dataFilters.stream(), runtimeFilters.stream())
         .filter(filter -> !(filter instanceof IsNotNull))
         .forEach(bounded::add);
-    if (request.aggregation() != null) {
-      request.aggregation().measures().stream()
+    if (spec.aggregation() != null) {
+      spec.aggregation().measures().stream()
           .filter(measure -> measure.function() != Aggregation.Function.COUNT)
           .forEach(measure -> bounded.add(measure.input()));
     }
-    RowLimit.Order order = request.limit() == null ? null : request.limit().order();
+    RowLimit.Order order = spec.limit() == null ? null : spec.limit().order();
     Expression sortKey = order == null ? null : schema.reference(order.path());
     if (sortKey != null) {
       bounded.add(sortKey);
     }
-    ScanColumns columns = new ScanColumns(request.source(), schema);
+
     for (Expression expression : bounded) {
       Trees.topmost(
           expression,

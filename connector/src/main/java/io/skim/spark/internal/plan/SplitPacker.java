@@ -3,189 +3,150 @@ package io.skim.spark.internal.plan;
 import io.skim.internal.filters.Predicate;
 import io.skim.internal.filters.Verdict;
 import io.skim.internal.filters.Verdicts;
-import io.skim.internal.footer.FileVersion;
 import io.skim.internal.footer.Footer;
-import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.expression.ScanColumn;
+import io.skim.spark.internal.expression.ScanColumns;
 import io.skim.spark.internal.expression.ScanFilter;
-import io.skim.spark.internal.listing.FileSource;
+import io.skim.spark.internal.facts.RowGroups;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.read.FileSplit;
-import io.skim.spark.internal.read.ReadPlan;
-import io.skim.spark.internal.read.SkimPartition;
-import io.skim.spark.internal.settings.Setting;
-import io.skim.spark.internal.storage.Shipped;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.apache.hadoop.fs.BlockLocation;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.LocatedFileStatus;
-import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Packs row groups into tasks. It follows the rules and settings of Spark's own reader, so a scan
  * that skips nothing has the same tasks, but it counts only the bytes that are to be read.
  */
-final class SplitPacker {
+public final class SplitPacker {
   private static final int PREFERRED_HOSTS = 3;
+
+  /**
+   * Spark's settings for the tasks of a file scan.
+   *
+   * @param openCost what opening a file counts as, in bytes
+   */
+  public record Limits(long maxBytes, long openCost, int minTasks, int maxTasks) {}
 
   private record Piece(FileSplit split, long bytes, FileStatus status) {}
 
-  private final ScanRequest request;
+  private record Range(long start, long length, FileSplit.@Nullable Planned planned, long bytes) {}
+
   private final Listing listing;
-  private final SQLConf conf;
-  private final RowGroups groups;
-  private final IntPredicate chosen;
-  private final ScanFilter filter;
+  private final Limits limits;
+  private final ScanColumns columns;
   private final LayoutPruner layout;
-  private final Map<Integer, Verdicts> fileValueVerdicts = new HashMap<>();
 
-  SplitPacker(
-      ScanRequest request,
-      RowGroups groups,
-      IntPredicate chosen,
-      ScanFilter filter,
-      LayoutPruner layout) {
+  SplitPacker(Listing listing, Limits limits, ScanColumns columns, LayoutPruner layout) {
+    this.listing = listing;
+    this.limits = limits;
+    this.columns = columns;
     this.layout = layout;
-    this.request = request;
-    this.listing = request.source().listing();
-    this.conf = request.source().conf();
-    this.groups = groups;
-    this.chosen = chosen;
-    int maxRanges = request.source().settings().count(Setting.MAX_RANGES);
-    Predicate bounded =
-        filter
-            .predicate()
-            .map(leaf -> Predicate.leaf(leaf.column(), leaf.match().coarsen(maxRanges)));
-    this.filter = new ScanFilter(bounded, filter.columns());
-    for (Predicate.Leaf leaf : filter.predicate().leaves()) {
-      if (filter.columns().get(leaf.column()) instanceof ScanColumn.FileValue) {
-        fileValueVerdicts.put(leaf.column(), groups.judge(leaf));
-      }
-    }
   }
 
-  /** The bytes of a file's chosen row groups, or -1 if none is chosen. */
-  long bytes(int slot) {
-    Footer footer = groups.footer(slot);
-    int first = groups.firstGroup(slot);
-    int count = 0;
-    long bytes = 0;
-    for (int group = first; group < groups.firstGroup(slot + 1); group++) {
-      if (chosen.test(group)) {
-        count++;
-        bytes += footer == null ? 0 : footer.bytes(group - first);
-      }
-    }
-    if (count == 0) {
-      return -1;
-    }
-    long length = listing.file(groups.file(slot)).length();
-    return count == groups.firstGroup(slot + 1) - first ? length : Math.min(bytes, length);
+  /** The tasks that read the chosen row groups, and may leave out rows that fail a predicate. */
+  ScanPlan.Reading pack(Candidates candidates, IntPredicate chosen, Predicate predicate) {
+    List<ScanPlan.Task> tasks = tasks(candidates, chosen, predicate);
+    ScanFilter filter = new ScanFilter(predicate, columns.list(), columns.longestList());
+    return new ScanPlan.Reading(
+        columns.schema(), tasks, filter, tasks.isEmpty() ? null : layout.handoff());
   }
 
-  List<SkimPartition> pack() {
-    FileSource source = request.source();
-    long openCost = conf.filesOpenCostInBytes();
-    long total = 0;
-    List<Integer> slots = new ArrayList<>();
-    for (int slot = 0; slot < groups.slots(); slot++) {
-      long bytes = bytes(slot);
-      if (bytes >= 0) {
-        slots.add(slot);
-        total += bytes + openCost;
+  private List<ScanPlan.Task> tasks(
+      Candidates candidates, IntPredicate chosen, Predicate predicate) {
+    RowGroups groups = candidates.groups();
+    long[] bytes = new long[groups.slots()];
+    Arrays.setAll(bytes, slot -> Counts.bytes(listing, groups, slot, chosen));
+    long total =
+        Arrays.stream(bytes).filter(own -> own >= 0).map(own -> own + limits.openCost()).sum();
+    long maxBytes =
+        Math.min(limits.maxBytes(), Math.max(limits.openCost(), total / limits.minTasks()));
+
+    // Only the driver can evaluate a file value, so each split is told how its tests came out.
+    Map<Integer, Verdicts> fileValues = new HashMap<>();
+    for (Predicate.Leaf leaf : predicate.leaves()) {
+      if (columns.get(leaf.column()) instanceof ScanColumn.FileValue) {
+        fileValues.put(leaf.column(), candidates.judge(leaf));
       }
     }
-    if (slots.isEmpty()) {
-      return List.of();
-    }
-    long maxBytes = Math.min(conf.filesMaxPartitionBytes(), Math.max(openCost, total / minTasks()));
     List<Piece> pieces = new ArrayList<>();
-    slots.forEach(slot -> cut(slot, Math.max(maxBytes, 1), pieces));
+    for (int slot : IntStream.range(0, bytes.length).filter(each -> bytes[each] >= 0).toArray()) {
+      int file = groups.file(slot);
+      Map<Integer, Verdict> verdicts = new HashMap<>();
+      fileValues.forEach((column, all) -> verdicts.put(column, all.get(groups.firstGroup(slot))));
+      for (Range range : cut(groups, slot, chosen, bytes[slot], Math.max(maxBytes, 1))) {
+        FileSplit split =
+            new FileSplit(
+                listing.file(file),
+                range.start(),
+                range.length(),
+                listing.partitionValues(listing.partitionOf(file)),
+                range.planned(),
+                Map.copyOf(verdicts),
+                layout.splitData(file, range.start(), range.length()));
+        pieces.add(new Piece(split, range.bytes(), listing.status(file)));
+      }
+    }
     pieces.sort(Comparator.comparingLong(Piece::bytes).reversed());
 
     List<List<Piece>> tasks = fill(pieces, maxBytes);
-    Integer maxTasks = (Integer) Scala.orNull(conf.filesMaxPartitionNum());
-    if (maxTasks != null && tasks.size() > maxTasks) {
-      long all = pieces.stream().mapToLong(piece -> piece.bytes() + openCost).sum();
-      tasks = fill(pieces, (all + maxTasks - 1) / maxTasks);
+    if (tasks.size() > limits.maxTasks()) {
+      long all = pieces.stream().mapToLong(piece -> piece.bytes() + limits.openCost()).sum();
+      tasks = fill(pieces, (all + limits.maxTasks() - 1) / limits.maxTasks());
     }
-    Shipped<ReadPlan> plan =
-        new Shipped<>(
-            source.session().sparkContext(),
-            ReadPlan.of(source, request.schema(), filter, layout.handoff()));
     return tasks.stream()
-        .map(task -> new SkimPartition(task.stream().map(Piece::split).toList(), plan, hosts(task)))
+        .map(task -> new ScanPlan.Task(task.stream().map(Piece::split).toList(), hosts(task)))
         .toList();
   }
 
-  private int minTasks() {
-    Object tasks = Scala.orNull(conf.filesMinPartitionNum());
-    tasks =
-        tasks != null ? tasks : Scala.orNull(conf.getConf(SQLConf.LEAF_NODE_DEFAULT_PARALLELISM()));
-    return tasks != null
-        ? (Integer) tasks
-        : request.source().session().sparkContext().defaultParallelism();
-  }
-
   /** Cuts a file into ranges of bytes, and leaves out those known to hold nothing to read. */
-  private void cut(int slot, long maxBytes, List<Piece> pieces) {
-    FileVersion file = listing.file(groups.file(slot));
+  private List<Range> cut(
+      RowGroups groups, int slot, IntPredicate chosen, long chosenBytes, long maxBytes) {
+    long size = listing.file(groups.file(slot)).length();
     Footer footer = groups.footer(slot);
+    List<Range> ranges = new ArrayList<>();
     if (footer == null) {
-      for (long start = 0; start < file.length(); start += maxBytes) {
-        long length = Math.min(maxBytes, file.length() - start);
-        pieces.add(piece(slot, start, length, null, length));
+      for (long start = 0; start < size; start += maxBytes) {
+        long length = Math.min(maxBytes, size - start);
+        ranges.add(new Range(start, length, null, length));
       }
-      return;
+      return ranges;
     }
     Map<Long, List<Integer>> byStart = new TreeMap<>();
     for (int group = 0; group < footer.rowGroups(); group++) {
       if (chosen.test(groups.firstGroup(slot) + group)) {
-        long start = footer.midpoint(group, file.length()) / maxBytes * maxBytes;
+        long start = footer.midpoint(group, size) / maxBytes * maxBytes;
         byStart.computeIfAbsent(start, absent -> new ArrayList<>()).add(group);
       }
     }
-    boolean whole = bytes(slot) == file.length();
     byStart.forEach(
         (start, own) -> {
-          long length = Math.min(maxBytes, file.length() - start);
+          long length = Math.min(maxBytes, size - start);
           long rows = own.stream().mapToLong(footer::rows).sum();
-          FileSplit.Planned planned =
-              new FileSplit.Planned(own, footer.fingerprint(), footer.length(), rows);
-          long bytes = whole ? length : own.stream().mapToLong(footer::bytes).sum();
-          pieces.add(piece(slot, start, length, planned, bytes));
+          long bytes = chosenBytes == size ? length : own.stream().mapToLong(footer::bytes).sum();
+          ranges.add(
+              new Range(
+                  start,
+                  length,
+                  new FileSplit.Planned(own, footer.fingerprint(), footer.length(), rows),
+                  bytes));
         });
-  }
-
-  private Piece piece(
-      int slot, long start, long length, FileSplit.@Nullable Planned planned, long bytes) {
-    int file = groups.file(slot);
-    Map<Integer, Verdict> verdicts = new HashMap<>();
-    fileValueVerdicts.forEach(
-        (column, all) -> verdicts.put(column, all.get(groups.firstGroup(slot))));
-    FileSplit split =
-        new FileSplit(
-            listing.file(file),
-            start,
-            length,
-            listing.partitionValues(listing.partitionOf(file)),
-            planned,
-            Map.copyOf(verdicts),
-            layout.splitData(file, start, length));
-    return new Piece(split, bytes, listing.status(file));
+    return ranges;
   }
 
   private List<List<Piece>> fill(List<Piece> pieces, long maxBytes) {
-    long openCost = conf.filesOpenCostInBytes();
     List<List<Piece>> tasks = new ArrayList<>();
     long size = 0;
     for (Piece piece : pieces) {
@@ -194,7 +155,7 @@ final class SplitPacker {
         size = 0;
       }
       tasks.get(tasks.size() - 1).add(piece);
-      size += piece.bytes() + openCost;
+      size += piece.bytes() + limits.openCost();
     }
     return tasks;
   }

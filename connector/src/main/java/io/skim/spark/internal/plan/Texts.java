@@ -3,13 +3,14 @@ package io.skim.spark.internal.plan;
 import io.skim.spark.internal.bridge.Trees;
 import io.skim.spark.internal.expression.ReadSchema;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.In;
 import org.apache.spark.sql.catalyst.expressions.InSet;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.PrettyAttribute;
-import org.apache.spark.sql.types.StructField;
 
 /** Prints a scan's expressions by their columns' names, and never a long list whole. */
 final class Texts {
@@ -19,13 +20,19 @@ final class Texts {
   private Texts() {}
 
   static String of(Expression bound, ReadSchema schema) {
-    StructField[] fields = schema.all().fields();
-    return Trees.up(bound, node -> readable(node, fields)).toString();
+    return Trees.up(bound, node -> readable(node, schema)).toString();
   }
 
-  private static Expression readable(Expression node, StructField[] fields) {
+  static String of(Aggregation.Measure measure, ReadSchema schema) {
+    boolean star =
+        measure.function() == Aggregation.Function.COUNT && measure.input() instanceof Literal;
+    return measure.function() + "(" + (star ? "*" : of(measure.input(), schema)) + ")";
+  }
+
+  private static Expression readable(Expression node, ReadSchema schema) {
     if (node instanceof BoundReference column) {
-      return new PrettyAttribute(fields[column.ordinal()].name(), node.dataType());
+      return new PrettyAttribute(
+          Objects.requireNonNull(schema.field(column.ordinal())).name(), node.dataType());
     }
     int items =
         node instanceof In in

@@ -2,6 +2,8 @@ package io.skim.spark.internal.plan;
 
 import io.skim.internal.filters.Key;
 import io.skim.internal.footer.ValueType;
+import io.skim.spark.internal.bridge.Expressions;
+import io.skim.spark.internal.bridge.Trees;
 import io.skim.spark.internal.expression.Keys;
 import io.skim.spark.internal.read.ReducingReaderFactory;
 import java.io.IOException;
@@ -12,8 +14,10 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BasePredicate;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Predicate$;
 import org.apache.spark.sql.connector.read.PartitionReader;
+import org.apache.spark.sql.execution.ScalarSubquery;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the best sort keys among those of a task's rows that pass a filter. */
@@ -22,6 +26,28 @@ record TopKeysReducer(
     implements ReducingReaderFactory.Reducer {
 
   private static final int MIN_BUFFER = 1_024;
+
+  /** A larger limit is left to Spark, as its keys would be held on the driver. */
+  private static final int MAX_LIMIT = 10_000;
+
+  /** The reducer for a scan, or null if its filters cannot be run apart from its query. */
+  static @Nullable TopKeysReducer of(
+      ScanSpec spec, Expression key, int limit, RowLimit.Order order) {
+    if (spec.hasOtherFilters() || limit > MAX_LIMIT) {
+      return null;
+    }
+    List<Expression> filters = spec.filters(false);
+    Expression filter =
+        Trees.up(
+            filters.isEmpty() ? Literal.TrueLiteral() : Expressions.and(filters),
+            node ->
+                node instanceof ScalarSubquery
+                    ? new Literal(node.eval(InternalRow.empty()), node.dataType())
+                    : node);
+    return Expressions.hasSubquery(filter)
+        ? null
+        : new TopKeysReducer(filter, key, limit, order.ascending(), order.nullsFirst());
+  }
 
   @Override
   public List<InternalRow> reduce(PartitionReader<InternalRow> rows) throws IOException {

@@ -13,13 +13,14 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.BiFunction;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds a cut-off for ORDER BY with LIMIT: a key that the wanted number of passing rows are known
  * to equal or beat. Rows beyond it cannot be among the first, whatever the later sort keys are.
  */
-final class TopRows {
+final class TopRows implements Shortcut {
   /** With no more files than this left, reading them costs less than a job to look first. */
   private static final int FEW_FILES = 3;
 
@@ -34,11 +35,23 @@ final class TopRows {
   private final int limit;
   private final RowLimit.Order order;
   private final int column;
+  private final @Nullable BiFunction<Candidates, BitSet, List<InternalRow>> firstLook;
 
-  TopRows(int limit, RowLimit.Order order, int column) {
+  /**
+   * Prepares for a sort by a column.
+   *
+   * @param firstLook reads some row groups and gives the best keys among their passing rows, as a
+   *     {@link TopKeysReducer} does; null if the filters cannot be run before the scan
+   */
+  TopRows(
+      int limit,
+      RowLimit.Order order,
+      int column,
+      @Nullable BiFunction<Candidates, BitSet, List<InternalRow>> firstLook) {
     this.limit = limit;
     this.order = order;
     this.column = column;
+    this.firstLook = firstLook;
   }
 
   /** Sorts keys with the best first, and a null key as NULL. */
@@ -48,31 +61,34 @@ final class TopRows {
   }
 
   /** Whether statistics say anything of the sort key. */
-  boolean hasBounds(RowGroups groups) {
-    return groups.kept().anyMatch(group -> best(groups.summaries(column), group) != null);
+  @Override
+  public boolean gainsFrom(Candidates candidates) {
+    return candidates.kept().anyMatch(group -> best(candidates.summaries(column), group) != null);
   }
 
-  /**
-   * Drops the row groups that cannot hold a top row, and returns the test that such a row passes.
-   *
-   * @param probe reads row groups and gives the best keys among their passing rows; null if the
-   *     filters cannot be run here
-   */
-  Predicate prune(
-      RowGroups groups, @Nullable BiFunction<RowGroups, BitSet, List<@Nullable Key>> probe) {
-    Summaries keys = groups.summaries(column);
+  @Override
+  public Outcome take(Candidates candidates) {
+    List<String> notes = new ArrayList<>();
+    return new Outcome(List.of(), 0, prune(candidates, notes), notes);
+  }
+
+  /** Drops the row groups that cannot hold a top row, and gives the test that such a row passes. */
+  private Predicate prune(Candidates candidates, List<String> notes) {
+    Summaries keys = candidates.summaries(column);
     List<Evidence> evidence = new ArrayList<>();
-    groups.with(Verdict.ALL).forEach(group -> addProved(keys, group, groups.rows(group), evidence));
+    candidates
+        .with(Verdict.ALL)
+        .forEach(group -> addProved(keys, group, candidates.groups().rows(group), evidence));
     Predicate cutoff = cutoff(evidence, keys.kind());
-    groups.dropFailing(cutoff);
-    if (probe == null || !hasBounds(groups)) {
+    candidates.dropFailing(cutoff);
+    if (firstLook == null || !gainsFrom(candidates)) {
       return cutoff;
     }
     BitSet probed = new BitSet();
     for (int wave = 1; ; wave *= WAVE_GROWTH) {
-      long left = groups.kept().map(groups::slotOf).distinct().count();
+      long left = candidates.kept().map(candidates.groups()::slotOf).distinct().count();
       List<Integer> promising =
-          groups
+          candidates
               .with(Verdict.SOME)
               .filter(group -> !probed.get(group))
               .boxed()
@@ -87,9 +103,12 @@ final class TopRows {
       BitSet chosen = new BitSet();
       promising.forEach(chosen::set);
       probed.or(chosen);
-      probe.apply(groups, chosen).forEach(key -> evidence.add(new Evidence(key, 1)));
+      firstLook
+          .apply(candidates, chosen)
+          .forEach(row -> evidence.add(new Evidence(TopKeysReducer.fromRow(row), 1)));
+      notes.add("read " + chosen.cardinality() + " of the most promising row groups first");
       cutoff = cutoff(evidence, keys.kind());
-      groups.dropFailing(cutoff);
+      candidates.dropFailing(cutoff);
       if (!cutoff.equals(Constant.ALWAYS)) {
         return cutoff;
       }

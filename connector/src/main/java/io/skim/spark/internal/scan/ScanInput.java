@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -16,7 +17,8 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.StructField;
 
 /** The columns that a query needs of a {@link RuledScan}, as a schema and as attributes. */
-public record ScanInput(ReadSchema schema, List<Attribute> attributes) {
+public record ScanInput(
+    ReadSchema schema, List<Attribute> attributes, UnaryOperator<Expression> binder) {
   public static ScanInput of(LogicalPlan scan, AttributeSet needed) {
     Map<String, Attribute> byName = new HashMap<>();
     List<StructField> fields = new ArrayList<>();
@@ -29,15 +31,15 @@ public record ScanInput(ReadSchema schema, List<Attribute> attributes) {
       }
     }
     RuledScan ruled = Objects.requireNonNull(RuledScan.of(scan));
-    ReadSchema schema = ReadSchema.of(ruled.request().source().relation(), fields);
-    return new ScanInput(
-        schema,
+    ReadSchema schema = ReadSchema.of(ruled.table().relation(), fields);
+    List<Attribute> attributes =
         Arrays.stream(schema.all().fieldNames())
             .map(name -> Objects.requireNonNull(byName.get(name)))
-            .toList());
+            .toList();
+    return new ScanInput(schema, attributes, Expressions.binder(attributes));
   }
 
   public Expression bind(Expression expression) {
-    return Expressions.bind(expression, attributes);
+    return binder.apply(expression);
   }
 }

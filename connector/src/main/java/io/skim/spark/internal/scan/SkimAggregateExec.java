@@ -50,9 +50,9 @@ public final class SkimAggregateExec extends JavaPlan {
   private InternalRow[] finish() {
     SkimScanExec scan = (SkimScanExec) Trees.topmost(child, SkimScanExec.class::isInstance).get(0);
     ScanPlan plan = scan.plan();
-    Partials partials = new Partials(Objects.requireNonNull(scan.request().aggregation()));
+    Partials partials = new Partials(Objects.requireNonNull(scan.spec().aggregation()));
     plan.partials().forEach(partials::merge);
-    if (!plan.tasks().isEmpty()) {
+    if (!plan.reading().tasks().isEmpty()) {
       Arrays.stream(child.executeCollect()).forEach(partials::merge);
     }
     UnsafeProjection projection = UnsafeProjection$.MODULE$.create(results);

@@ -1,16 +1,14 @@
 package io.skim.spark.internal.scan;
 
+
 import io.skim.spark.internal.expression.Keys;
-import io.skim.spark.internal.expression.V2Predicates;
-import io.skim.spark.internal.listing.FileSource;
+import io.skim.spark.internal.expression.V2Expressions;
 import io.skim.spark.internal.plan.Aggregation;
 import io.skim.spark.internal.plan.Partials;
 import io.skim.spark.internal.plan.ScanDescription;
 import io.skim.spark.internal.plan.ScanPlan;
-import io.skim.spark.internal.plan.ScanPlanner;
-import io.skim.spark.internal.plan.ScanRequest;
+import io.skim.spark.internal.plan.ScanSpec;
 import io.skim.spark.internal.read.Metric;
-import io.skim.spark.internal.read.ReadPlan;
 import io.skim.spark.internal.read.ReducingReaderFactory;
 import io.skim.spark.internal.read.SkimReaderFactory;
 import io.skim.spark.internal.settings.Setting;
@@ -48,8 +46,8 @@ public class SkimScan implements Batch, SupportsReportStatistics, SupportsRuntim
   /** What Spark adds to the size of each row in its estimates. */
   private static final int ROW_OVERHEAD = 8;
 
-  private final ScanRequest request;
-  private final List<Expression> filters;
+  private final ScannedTable table;
+  private final ScanSpec spec;
 
   // Spark puts one scan in several plan nodes. Each calls filter() and then plans on one thread,
   // so run-time filters are handed over on that thread, and used once.
@@ -57,22 +55,25 @@ public class SkimScan implements Batch, SupportsReportStatistics, SupportsRuntim
   private final ThreadLocal<List<Expression>> runtimeFilters =
       ThreadLocal.withInitial(ArrayList::new);
 
-  private volatile @Nullable ScanPlan latest;
+  private volatile ScanPlan.@Nullable Report latest;
 
-  /** A scan with filters that are bound to the request's schema. */
-  public SkimScan(ScanRequest request, List<Expression> filters) {
-    this.request = request;
-    this.filters = List.copyOf(filters);
+  public SkimScan(ScannedTable table, ScanSpec spec) {
+    this.table = table;
+    this.spec = spec;
   }
 
-  public final ScanRequest request() {
-    return request;
+  public final ScannedTable table() {
+    return table;
+  }
+
+  public final ScanSpec spec() {
+    return spec;
   }
 
   @Override
   public StructType readSchema() {
-    StructType columns = request.schema().all();
-    Aggregation aggregation = request.aggregation();
+    StructType columns = spec.schema().all();
+    Aggregation aggregation = spec.aggregation();
     if (aggregation == null) {
       return columns;
     }
@@ -90,8 +91,8 @@ public class SkimScan implements Batch, SupportsReportStatistics, SupportsRuntim
 
   @Override
   public NamedReference[] filterAttributes() {
-    StructType partitions = request.schema().partitions();
-    boolean offersData = request.aggregation() == null && offersDataColumns();
+    StructType partitions = spec.schema().partitions();
+    boolean offersData = spec.aggregation() == null && offersDataColumns();
     return Arrays.stream(readSchema().fields())
         .filter(
             field ->
@@ -106,7 +107,7 @@ public class SkimScan implements Batch, SupportsReportStatistics, SupportsRuntim
    * that could be the broadcast side, or could get a bloom filter, must not ask for more.
    */
   protected boolean offersDataColumns() {
-    SQLConf conf = request.source().conf();
+    SQLConf conf = table.conf();
     long size = estimateStatistics().sizeInBytes().orElseThrow();
     boolean getsBloomFilter =
         conf.runtimeFilterBloomFilterEnabled()
@@ -114,7 +115,7 @@ public class SkimScan implements Batch, SupportsReportStatistics, SupportsRuntim
                 >= (Long)
                     conf.getConf(
                         SQLConf.RUNTIME_BLOOM_FILTER_APPLICATION_SIDE_SCAN_SIZE_THRESHOLD());
-    return request.source().settings().isOn(Setting.JOIN_KEYS)
+    return table.options().settings().isOn(Setting.JOIN_KEYS)
         && size > conf.autoBroadcastJoinThreshold()
         && !getsBloomFilter;
   }
@@ -122,8 +123,8 @@ public class SkimScan implements Batch, SupportsReportStatistics, SupportsRuntim
   @Override
   public void filter(Predicate[] predicates) {
     // Which rows a limit keeps must not depend on what is above it.
-    for (Predicate predicate : request.limit() == null ? predicates : new Predicate[0]) {
-      Expression filter = V2Predicates.bind(predicate, request.schema());
+    for (Predicate predicate : spec.limit() == null ? predicates : new Predicate[0]) {
+      Expression filter = V2Expressions.bind(predicate, spec.schema());
       if (filter != null) {
         runtimeFilters.get().add(new DynamicPruningExpression(filter));
       }
@@ -133,20 +134,20 @@ public class SkimScan implements Batch, SupportsReportStatistics, SupportsRuntim
   /** The size that Spark would estimate for the same columns from its own reader. */
   @Override
   public Statistics estimateStatistics() {
-    FileSource source = request.source();
-    StructType read = request.schema().all();
-    long wholeRow = (long) ROW_OVERHEAD + request.schema().metadataFields().defaultSize();
-    for (StructField field : source.relation().schema().fields()) {
+
+    StructType read = spec.schema().all();
+    long wholeRow = (long) ROW_OVERHEAD + spec.schema().metadataFields().defaultSize();
+    for (StructField field : table.relation().schema().fields()) {
       boolean isRead = read.getFieldIndex(field.name()).isDefined();
       wholeRow += (isRead ? read.apply(field.name()) : field).dataType().defaultSize();
     }
     double share = (double) (ROW_OVERHEAD + read.defaultSize()) / wholeRow;
     return new Size(
-        OptionalLong.of((long) (source.relation().sizeInBytes() * share)), OptionalLong.empty());
+        OptionalLong.of((long) (table.relation().sizeInBytes() * share)), OptionalLong.empty());
   }
 
   /** An estimate of a scan's size. */
-  public record Size(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
+  record Size(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
 
   @Override
   public Batch toBatch() {
@@ -160,17 +161,16 @@ public class SkimScan implements Batch, SupportsReportStatistics, SupportsRuntim
   }
 
   private boolean isColumnar() {
-    return request.aggregation() == null && ReadPlan.isColumnar(request.source(), request.schema());
+    return spec.aggregation() == null && table.isColumnar(spec.schema());
   }
 
   @Override
   public InputPartition[] planInputPartitions() {
-    List<Expression> all = new ArrayList<>(filters);
-    all.addAll(runtimeFilters.get());
+    ScanSpec whole = spec.where(runtimeFilters.get());
     runtimeFilters.remove();
-    ScanPlan plan = ScanPlanner.plan(request, all);
-    latest = new ScanPlan(List.of(), List.of(), plan.counts(), plan.notes());
-    List<InputPartition> partitions = new ArrayList<>(plan.tasks());
+    ScanPlan plan = table.plan(whole);
+    latest = plan.report();
+    List<InputPartition> partitions = new ArrayList<>(table.partitions(plan.reading()));
     if (!plan.partials().isEmpty()) {
       partitions.add(new ReducingReaderFactory.KnownRows(plan.partials()));
     }
@@ -179,7 +179,7 @@ public class SkimScan implements Batch, SupportsReportStatistics, SupportsRuntim
 
   @Override
   public PartitionReaderFactory createReaderFactory() {
-    Aggregation aggregation = request.aggregation();
+    Aggregation aggregation = spec.aggregation();
     return aggregation == null
         ? new SkimReaderFactory(isColumnar())
         : new ReducingReaderFactory(new Aggregating(aggregation));
@@ -204,18 +204,18 @@ public class SkimScan implements Batch, SupportsReportStatistics, SupportsRuntim
 
   @Override
   public CustomTaskMetric[] reportDriverMetrics() {
-    ScanPlan plan = latest;
-    return Metric.report(plan == null ? Map.of() : plan.counts());
+    ScanPlan.Report report = latest;
+    return Metric.report(report == null ? Map.of() : report.counts());
   }
 
   @Override
   public String description() {
-    return "SkimScan " + new ScanDescription(request, filters).line(latest, List.of());
+    return "SkimScan " + ScanDescription.line(table.describe(spec, latest, List.of()));
   }
 
   /** Whatever else a subclass is told apart by. */
   protected List<Object> identity() {
-    return List.of(request, filters);
+    return List.of(table, spec);
   }
 
   @Override

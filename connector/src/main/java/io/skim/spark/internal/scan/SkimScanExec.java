@@ -6,10 +6,8 @@ import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Spark42;
 import io.skim.spark.internal.plan.ScanDescription;
 import io.skim.spark.internal.plan.ScanPlan;
-import io.skim.spark.internal.plan.ScanPlanner;
-import io.skim.spark.internal.plan.ScanRequest;
+import io.skim.spark.internal.plan.ScanSpec;
 import io.skim.spark.internal.read.Metric;
-import io.skim.spark.internal.read.ReadPlan;
 import io.skim.spark.internal.read.SkimReaderFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -48,23 +46,33 @@ public final class SkimScanExec extends JavaPlan {
   private final scala.collection.immutable.List<Attribute> output;
   private final scala.collection.immutable.List<Expression> filters;
   // Null on executors, which are sent the node as part of the operators above it.
-  private final transient @Nullable ScanRequest request;
+  private final transient @Nullable SkimScan scan;
   private final boolean columnar;
   private final ConcurrentHashMap<String, SQLMetric> metrics = new ConcurrentHashMap<>();
   private transient volatile @Nullable ScanPlan plan;
   // Not the node's own monitor, which Spark takes to print it.
   private final ReentrantLock planning = new ReentrantLock();
 
-  public SkimScanExec(
-      Seq<Attribute> output, Seq<Expression> filters, @Nullable ScanRequest request) {
+  /** A node for a scan whose spec lacks only the filters, which are given apart. */
+  public SkimScanExec(Seq<Attribute> output, Seq<Expression> filters, @Nullable SkimScan scan) {
     this.output = output.toList();
     this.filters = filters.toList();
-    this.request = request;
-    this.columnar = request != null && ReadPlan.isColumnar(request.source(), request.schema());
+    this.scan = scan;
+    this.columnar = scan != null && scan.table().isColumnar(scan.spec().schema());
   }
 
-  ScanRequest request() {
-    return Objects.requireNonNull(request);
+  /** All that the scan is asked for. */
+  ScanSpec spec() {
+    return Objects.requireNonNull(scan)
+        .spec()
+        .where(
+            effectiveFilters().stream()
+                .map(Expressions.binder(Scala.<Attribute>list(output)))
+                .toList());
+  }
+
+  private ScannedTable table() {
+    return Objects.requireNonNull(scan).table();
   }
 
   /** Plans the scan, once. */
@@ -74,18 +82,13 @@ public final class SkimScanExec extends JavaPlan {
           planning.lock();
           try {
             if (plan == null) {
-              plan = report(ScanPlanner.plan(request(), boundFilters()));
+              plan = report(table().plan(spec()));
             }
             return plan;
           } finally {
             planning.unlock();
           }
         });
-  }
-
-  private List<Expression> boundFilters() {
-    List<Attribute> columns = Scala.list(output);
-    return effectiveFilters().stream().map(filter -> Expressions.bind(filter, columns)).toList();
   }
 
   /** Spark leaves a pruning filter that it cannot answer as just true. */
@@ -98,6 +101,7 @@ public final class SkimScanExec extends JavaPlan {
   private ScanPlan report(ScanPlan planned) {
     List<SQLMetric> updated = new ArrayList<>();
     planned
+        .report()
         .counts()
         .forEach(
             (name, count) -> {
@@ -141,9 +145,13 @@ public final class SkimScanExec extends JavaPlan {
   private RDD<InternalRow> rdd(boolean batches) {
     ScanPlan planned = plan();
     Map<String, SQLMetric> ofTasks = new HashMap<>(metricsByName());
-    planned.counts().keySet().forEach(ofDriver -> ofTasks.remove(ofDriver.key()));
+    planned.report().counts().keySet().forEach(ofDriver -> ofTasks.remove(ofDriver.key()));
     return Spark42.scan(
-        sparkContext(), planned.tasks(), new SkimReaderFactory(batches), batches, ofTasks);
+        sparkContext(),
+        table().partitions(planned.reading()),
+        new SkimReaderFactory(batches),
+        batches,
+        ofTasks);
   }
 
   @Override
@@ -168,13 +176,13 @@ public final class SkimScanExec extends JavaPlan {
 
   @Override
   protected List<?> arguments() {
-    return Arrays.asList(output, filters, request);
+    return Arrays.asList(output, filters, scan);
   }
 
-  /** A node that has lost its request equals no other. */
+  /** A node that has lost its scan equals no other. */
   @Override
   public boolean canEqual(Object other) {
-    return super.canEqual(other) && request != null;
+    return super.canEqual(other) && scan != null;
   }
 
   @Override
@@ -187,7 +195,7 @@ public final class SkimScanExec extends JavaPlan {
     return new SkimScanExec(
         Scala.seq(positional),
         QueryPlan.normalizePredicates(Scala.seq(effectiveFilters()), columns),
-        request);
+        scan);
   }
 
   @Override
@@ -203,7 +211,7 @@ public final class SkimScanExec extends JavaPlan {
     return nodeName()
         + " "
         + columns
-        + (request == null ? "" : " " + description().line(plan, remarks()));
+        + (scan == null ? "" : " " + ScanDescription.line(description()));
   }
 
   @Override
@@ -214,17 +222,16 @@ public final class SkimScanExec extends JavaPlan {
         .append("]: ")
         .append(output.mkString("[", ", ", "]"))
         .append('\n');
-    description()
-        .entries(plan, remarks())
-        .forEach((name, value) -> text.append(name + ": " + value + "\n"));
+    description().forEach((name, value) -> text.append(name + ": " + value + "\n"));
     return text.toString();
   }
 
-  private ScanDescription description() {
-    return new ScanDescription(request(), boundFilters());
-  }
-
-  private List<String> remarks() {
-    return Scala.list(getTagValue(REMARK).toList());
+  private Map<String, String> description() {
+    ScanPlan planned = plan;
+    return table()
+        .describe(
+            spec(),
+            planned == null ? null : planned.report(),
+            Scala.list(getTagValue(REMARK).toList()));
   }
 }

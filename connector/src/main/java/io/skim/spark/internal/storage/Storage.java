@@ -99,6 +99,12 @@ public final class Storage {
     return PASSWORD_IN_URI.matcher(path.toString()).replaceAll("$1@");
   }
 
+  /** The first of some paths, and how many follow. */
+  public static String describe(List<?> paths) {
+    String first = paths.isEmpty() ? "no paths" : display(paths.get(0));
+    return paths.size() < 2 ? first : first + " and " + (paths.size() - 1) + " more";
+  }
+
   /** Whether reading the path costs processor time more than it costs waiting. */
   public static boolean isLocal(Path path) {
     return "file".equals(path.toUri().getScheme());

@@ -3,9 +3,9 @@ package io.skim.spark.internal.table;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Spark43;
 import io.skim.spark.internal.expression.ReadSchema;
-import io.skim.spark.internal.listing.FileSource;
 import io.skim.spark.internal.listing.LayoutIndex;
 import io.skim.spark.internal.listing.Location;
+import io.skim.spark.internal.storage.Storage;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -48,7 +48,7 @@ final class RelationResolver {
       String where =
           table.paths().isEmpty()
               ? "no path was given"
-              : "no Parquet file is in " + FileSource.describe(table.paths());
+              : "no Parquet file is in " + Storage.describe(table.paths());
       throw Scala.raise(QueryCompilationErrors.dataSchemaNotSpecifiedError("skim, as " + where));
     }
     SchemaUtils.checkSchemaColumnNameDuplication(data, sql.caseSensitiveAnalysis());

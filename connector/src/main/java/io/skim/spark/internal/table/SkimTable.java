@@ -1,9 +1,10 @@
 package io.skim.spark.internal.table;
 
 import io.skim.spark.internal.bridge.Scala;
-import io.skim.spark.internal.listing.FileSource;
 import io.skim.spark.internal.listing.StorageSource;
+import io.skim.spark.internal.scan.ScannedTable;
 import io.skim.spark.internal.scan.SkimScanBuilder;
+import io.skim.spark.internal.storage.Storage;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -93,8 +94,13 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
   }
 
   /** The table for one query, through its own relation or one that Spark's rules made from it. */
-  public FileSource source(HadoopFsRelation view) {
-    return new FileSource(view, storage);
+  public ScannedTable scanned(HadoopFsRelation view) {
+    return new ScannedTable(view, storage);
+  }
+
+  /** The way to the table's files, with the session's settings as they are now. */
+  public Storage storage() {
+    return storage.current();
   }
 
   /** The table's relation, with the options that one query gives to a table in a catalog. */
@@ -125,7 +131,7 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return new SkimScanBuilder(source(relation(options)));
+    return new SkimScanBuilder(scanned(relation(options)));
   }
 
   @Override

@@ -3,7 +3,7 @@ package io.skim.spark.internal.table;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.skim.spark.internal.bridge.Scala;
-import io.skim.spark.internal.listing.FileSource;
+import io.skim.spark.internal.storage.Storage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -56,6 +56,6 @@ public record TableDefinition(
   /** Leaves out the options, which may hold credentials. */
   @Override
   public String toString() {
-    return "skim " + FileSource.describe(paths);
+    return "skim " + Storage.describe(paths);
   }
 }

@@ -17,7 +17,9 @@ final class Judge {
   Judge(StructType data, Expression filter) {
     this.filter = filter;
     this.columns =
-        new ScanColumns(new ReadSchema(data, new StructType(), null), false, false, true);
+        new ScanColumns(
+            new ReadSchema(data, new StructType(), null),
+            new ScanColumns.Matching(false, false, true));
     this.predicate = new Translator(columns, 100).translate(List.of(filter));
   }
 

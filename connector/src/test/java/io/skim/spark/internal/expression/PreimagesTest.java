@@ -315,7 +315,7 @@ class PreimagesTest {
             .optimizedPlan();
     List<Attribute> input = Scala.list(plan.children().head().output());
     return Scala.<Expression>list(plan.expressions()).stream()
-        .map(item -> Expressions.bind(Expressions.inline(item, List.of()), input))
+        .map(item -> Expressions.binder(input).apply(Expressions.inline(item, List.of())))
         .toList();
   }
 

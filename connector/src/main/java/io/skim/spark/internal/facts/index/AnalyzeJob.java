@@ -6,7 +6,6 @@ import io.skim.internal.footer.Footer;
 import io.skim.internal.footer.FooterParser;
 import io.skim.internal.footer.FooterParts;
 import io.skim.spark.internal.facts.index.Manifest.Batch;
-import io.skim.spark.internal.listing.FileSource;
 import io.skim.spark.internal.storage.AtomicFiles;
 import io.skim.spark.internal.storage.OpenFile;
 import io.skim.spark.internal.storage.Shipped;
@@ -33,6 +32,8 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.api.java.function.Function;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -65,13 +66,19 @@ final class AnalyzeJob implements Function<byte[], byte[]> {
   private final boolean ignoreMissing;
 
   AnalyzeJob(
-      FileSource source, IndexDirectory directory, String run, List<ColumnRequest> bloomColumns) {
-    this.conf = source.storage().broadcast(source.session().sparkContext());
+      HadoopFsRelation relation,
+      Storage storage,
+      IndexDirectory directory,
+      String run,
+      List<ColumnRequest> bloomColumns) {
+    ParquetOptions options =
+        new ParquetOptions(relation.options(), relation.sparkSession().sessionState().conf());
+    this.conf = storage.broadcast(relation.sparkSession().sparkContext());
     this.directory = directory.path().toUri();
     this.run = run;
     this.bloomColumns = bloomColumns.toArray(ColumnRequest[]::new);
-    this.ignoreCorrupt = source.parquetOptions().ignoreCorruptFiles();
-    this.ignoreMissing = source.parquetOptions().ignoreMissingFiles();
+    this.ignoreCorrupt = options.ignoreCorruptFiles();
+    this.ignoreMissing = options.ignoreMissingFiles();
   }
 
   List<Result> run(SparkContext context, List<FileVersion> files) {

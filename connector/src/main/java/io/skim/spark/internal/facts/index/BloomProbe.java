@@ -1,8 +1,6 @@
 package io.skim.spark.internal.facts.index;
 
 import io.skim.spark.internal.facts.index.Manifest.Batch;
-import io.skim.spark.internal.listing.FileSource;
-import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.storage.AtomicFiles;
 import io.skim.spark.internal.storage.IoPool;
 import io.skim.spark.internal.storage.Shipped;
@@ -50,7 +48,7 @@ final class BloomProbe {
   }
 
   /** The files whose filters lack all their hashes. */
-  BitSet run(FileSource source, IndexDirectory directory) {
+  BitSet run(SparkContext context, Storage storage, long maxOnDriver, IndexDirectory directory) {
     List<Questions> worthwhile = new ArrayList<>();
     questions.forEach(
         (batch, each) -> {
@@ -60,9 +58,9 @@ final class BloomProbe {
         });
     long bytes = worthwhile.stream().mapToLong(each -> each.batch().length()).sum();
     List<Answers> all =
-        bytes <= source.settings().number(Setting.MAX_DRIVER_BLOOM_BYTES)
+        bytes <= maxOnDriver
             ? List.of(answer(directory.fs(), directory.path(), directory.scope(), worthwhile))
-            : onExecutors(source, directory, worthwhile, bytes);
+            : onExecutors(context, storage, directory, worthwhile, bytes);
     BitSet lacking = new BitSet();
     for (Answers answers : all) {
       lacking.or(answers.lacking());
@@ -72,8 +70,12 @@ final class BloomProbe {
   }
 
   private static List<Answers> onExecutors(
-      FileSource source, IndexDirectory directory, List<Questions> all, long bytes) {
-    SparkContext context = source.session().sparkContext();
+      SparkContext context,
+      Storage storage,
+      IndexDirectory directory,
+      List<Questions> all,
+      long bytes) {
+
     int count =
         (int) Math.min(all.size(), Math.max(context.defaultParallelism(), bytes / BYTES_PER_TASK));
     List<byte[]> tasks = new ArrayList<>();
@@ -85,9 +87,7 @@ final class BloomProbe {
     return JavaSparkContext.fromSparkContext(context)
         .parallelize(tasks, count)
         .setName("skim bloom filters")
-        .map(
-            new Task(
-                source.storage().broadcast(context), directory.path().toUri(), directory.scope()))
+        .map(new Task(storage.broadcast(context), directory.path().toUri(), directory.scope()))
         .collect()
         .stream()
         .map(Shipped::<Answers>fromBytes)

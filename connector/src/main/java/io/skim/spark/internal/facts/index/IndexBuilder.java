@@ -5,10 +5,12 @@ import io.skim.internal.footer.FileSchema;
 import io.skim.internal.footer.FileVersion;
 import io.skim.internal.footer.FooterParser;
 import io.skim.internal.footer.ValueType;
+import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.facts.index.AnalyzeJob.Analyzed;
 import io.skim.spark.internal.facts.index.Manifest.Batch;
 import io.skim.spark.internal.facts.index.Manifest.Segment;
-import io.skim.spark.internal.listing.FileSource;
+import io.skim.spark.internal.listing.Listing;
+import io.skim.spark.internal.storage.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -22,6 +24,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkContext;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +40,9 @@ public final class IndexBuilder {
   /** A segment that is less than this share of a full one is merged with the next. */
   private static final int SMALL_SHARE = 4;
 
-  private final FileSource source;
+  private final HadoopFsRelation relation;
+  private final Storage storage;
+  private final Listing listing;
   private final IndexDirectory directory;
   private final String run = UUID.randomUUID().toString();
   private final FooterParser parser = new FooterParser();
@@ -47,11 +52,13 @@ public final class IndexBuilder {
   private final List<Analyzed> pending = new ArrayList<>();
   private long pendingChunks;
 
-  private IndexBuilder(FileSource source) throws IOException {
-    this.source = source;
-    this.directory = IndexDirectory.toChange(source);
-    for (int file = 0; file < source.listing().files(); file++) {
-      unknown.put(IndexedFile.key(source.listing().file(file)), source.listing().file(file));
+  private IndexBuilder(HadoopFsRelation relation, Storage storage) throws IOException {
+    this.relation = relation;
+    this.storage = storage;
+    this.listing = Listing.of(relation.location());
+    this.directory = IndexDirectory.toChange(relation, storage);
+    for (int file = 0; file < listing.files(); file++) {
+      unknown.put(IndexedFile.key(listing.file(file)), listing.file(file));
     }
   }
 
@@ -60,26 +67,32 @@ public final class IndexBuilder {
    *
    * @param bloomColumns the paths of columns to have bloom filters, besides those that have them
    */
-  public static String analyze(FileSource source, List<List<String>> bloomColumns) {
+  public static String analyze(
+      HadoopFsRelation relation, Storage storage, List<List<String>> bloomColumns) {
     try {
-      return new IndexBuilder(source).build(bloomColumns);
+      return new IndexBuilder(relation, storage).build(bloomColumns);
     } catch (IOException e) {
-      throw failure("write", source, e);
+      throw failure("write", relation, e);
     }
   }
 
   /** Removes the table's index, and tells whether it had one. */
-  public static boolean drop(FileSource source) {
+  public static boolean drop(HadoopFsRelation relation, Storage storage) {
     try {
-      return IndexDirectory.toChange(source).drop();
+      return IndexDirectory.toChange(relation, storage).drop();
     } catch (IOException e) {
-      throw failure("drop", source, e);
+      throw failure("drop", relation, e);
     }
   }
 
-  private static UncheckedIOException failure(String verb, FileSource source, IOException cause) {
+  private static UncheckedIOException failure(
+      String verb, HadoopFsRelation relation, IOException cause) {
     return new UncheckedIOException(
-        "Cannot %s the index of %s: %s".formatted(verb, source.location(), cause.getMessage()),
+        "Cannot %s the index of %s: %s"
+            .formatted(
+                verb,
+                Storage.describe(Scala.list(relation.location().rootPaths())),
+                cause.getMessage()),
         cause);
   }
 
@@ -91,8 +104,9 @@ public final class IndexBuilder {
     union.addAll(asked);
     List<List<String>> bloomColumns = List.copyOf(union);
     AnalyzeJob job =
-        new AnalyzeJob(source, directory, run, bloomColumns.stream().map(this::request).toList());
-    SparkContext context = source.session().sparkContext();
+        new AnalyzeJob(
+            relation, storage, directory, run, bloomColumns.stream().map(this::request).toList());
+    SparkContext context = relation.sparkSession().sparkContext();
     int listed = unknown.size();
     if (previous != null && previous.bloomColumns().equals(bloomColumns)) {
       Set<String> intact = job.intact(context, previous.bloomFiles());
@@ -101,7 +115,7 @@ public final class IndexBuilder {
       }
     }
     List<FileVersion> files = List.copyOf(unknown.values());
-    int width = Math.max(source.relation().dataSchema().size(), 1);
+    int width = Math.max(relation.dataSchema().size(), 1);
     int round =
         Math.max(context.defaultParallelism(), Math.min(SEGMENT_FILES, SEGMENT_CHUNKS / width));
     int read = 0;
@@ -146,7 +160,7 @@ public final class IndexBuilder {
     return new ColumnRequest(
         path.stream().map(name -> new ColumnRequest.Step(name, ColumnRequest.Step.NO_ID)).toList(),
         ValueType.of(ValueType.Family.BYTES),
-        source.conf().caseSensitiveAnalysis(),
+        relation.sparkSession().sessionState().conf().caseSensitiveAnalysis(),
         true,
         true);
   }
@@ -165,7 +179,7 @@ public final class IndexBuilder {
       directory.ignore(e);
       return;
     }
-    boolean coarse = !source.listing().cacheScope().isEmpty();
+    boolean coarse = !listing.cacheScope().isEmpty();
     List<Analyzed> live = new ArrayList<>();
     for (int row = 0; row < files.size(); row++) {
       IndexedFile file = files.get(row);

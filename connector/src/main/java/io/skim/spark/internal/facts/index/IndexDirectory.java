@@ -1,7 +1,6 @@
 package io.skim.spark.internal.facts.index;
 
 import io.skim.spark.internal.bridge.Scala;
-import io.skim.spark.internal.listing.FileSource;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.internal.storage.AtomicFiles;
@@ -21,6 +20,7 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.execution.datasources.FileIndex;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
@@ -81,12 +81,14 @@ public final class IndexDirectory {
   }
 
   /** The directory for a command that changes the index. */
-  static IndexDirectory toChange(FileSource source) throws IOException {
-    IndexDirectory directory = find(source.relation().location(), options(source), source::storage);
+  static IndexDirectory toChange(HadoopFsRelation relation, Storage storage) throws IOException {
+    IndexDirectory directory = find(relation.location(), options(relation), () -> storage);
     if (directory == null) {
       throw new IllegalArgumentException(
           "Cannot find a place for the index of %s: set %s to a directory outside the data."
-              .formatted(source.location(), Setting.INDEX_LOCATION.key()));
+              .formatted(
+                  Storage.describe(Scala.list(relation.location().rootPaths())),
+                  Setting.INDEX_LOCATION.key()));
     }
     for (Path root : directory.roots) {
       if (canonical(directory.path.toString()).startsWith(canonical(root.toString()) + "/")) {
@@ -99,8 +101,8 @@ public final class IndexDirectory {
     return directory;
   }
 
-  static CaseInsensitiveStringMap options(FileSource source) {
-    return new CaseInsensitiveStringMap(Scala.javaMap(source.relation().options()));
+  static CaseInsensitiveStringMap options(HadoopFsRelation relation) {
+    return new CaseInsensitiveStringMap(Scala.javaMap(relation.options()));
   }
 
   /** The index for a query, or null if there is none that can be used. */

@@ -8,9 +8,9 @@ import io.skim.internal.footer.ColumnSummarizer;
 import io.skim.internal.footer.Footer;
 import io.skim.spark.internal.facts.index.IndexSnapshot.Entry;
 import io.skim.spark.internal.facts.index.IndexSnapshot.Summary;
-import io.skim.spark.internal.listing.FileSource;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.settings.Setting;
+import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.internal.storage.IoPool;
 import io.skim.spark.internal.storage.Storage;
 import java.io.IOException;
@@ -23,6 +23,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.jspecify.annotations.Nullable;
 
 /** What the index says to one plan, of the files and columns that it needs. For one thread. */
@@ -30,18 +32,28 @@ public final class IndexView {
   /** With more keys than this, nearly every bloom filter finds one. */
   private static final int MAX_KEYS = 1_000;
 
-  private final FileSource source;
+  private final SparkSession session;
+  private final Settings settings;
+  private final Storage storage;
   private final IndexSnapshot index;
   // By the file's number in the listing.
   private final @Nullable Entry[] entries;
   private final Map<Integer, List<Summary>> segments = new ConcurrentHashMap<>();
 
   private IndexView(
-      FileSource source, IndexSnapshot index, List<ColumnRequest> columns, int[] files)
+      SparkSession session,
+      Listing listing,
+      Settings settings,
+      Storage storage,
+      IndexSnapshot index,
+      List<ColumnRequest> columns,
+      int[] files)
       throws IOException {
-    this.source = source;
+    this.session = session;
+    this.settings = settings;
+    this.storage = storage;
     this.index = index;
-    Listing listing = source.listing();
+
     this.entries = new Entry[listing.files()];
     BitSet needed = new BitSet();
     for (int file : files) {
@@ -60,15 +72,21 @@ public final class IndexView {
 
   /** The view for some files and columns, or null if there is no index that can be used. */
   public static @Nullable IndexView open(
-      FileSource source, List<ColumnRequest> columns, int[] files) {
+      HadoopFsRelation relation,
+      Listing listing,
+      Settings settings,
+      Storage storage,
+      List<ColumnRequest> columns,
+      int[] files) {
     IndexSnapshot index =
         IndexDirectory.current(
-            source.relation().location(), IndexDirectory.options(source), source::storage);
+            relation.location(), IndexDirectory.options(relation), () -> storage);
     if (index == null) {
       return null;
     }
     try {
-      return new IndexView(source, index, columns, files);
+      return new IndexView(
+          relation.sparkSession(), listing, settings, storage, index, columns, files);
     } catch (IOException | RuntimeException e) {
       index.directory().ignore(e);
       return null;
@@ -101,7 +119,7 @@ public final class IndexView {
       return;
     }
     // With this setting Spark shifts the values of other writers by the session's time zone.
-    if (source.conf().isParquetINT96TimestampConversion()
+    if (session.sessionState().conf().isParquetINT96TimestampConversion()
         && !footer.writer().createdBy().startsWith("parquet-mr")) {
       return;
     }
@@ -138,7 +156,7 @@ public final class IndexView {
   public BitSet lacking(ColumnRequest column, Domain domain, int[] files) {
     int bloomColumn = bloomColumn(column);
     List<Key> keys = bloomColumn < 0 || domain.nulls() ? null : domain.keys().members(MAX_KEYS);
-    if (keys == null || !source.settings().isOn(Setting.BLOOM_FILTER)) {
+    if (keys == null || !settings.isOn(Setting.BLOOM_FILTER)) {
       return new BitSet();
     }
     ColumnSummarizer summarizer = new ColumnSummarizer(column);
@@ -167,7 +185,11 @@ public final class IndexView {
                             wanted)));
       }
     }
-    return probe.run(source, index.directory());
+    return probe.run(
+        session.sparkContext(),
+        storage,
+        settings.number(Setting.MAX_DRIVER_BLOOM_BYTES),
+        index.directory());
   }
 
   private static Optional<long[]> hashes(ColumnSummarizer column, Footer header, List<Key> keys) {

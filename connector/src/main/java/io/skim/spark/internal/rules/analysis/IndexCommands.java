@@ -113,14 +113,14 @@ public final class IndexCommands extends Rule<LogicalPlan> {
         () -> {
           // The index is to be of the files that are there now, and of no file that has gone.
           table.fileIndex().refresh();
-          return IndexBuilder.analyze(table.source(table.relation()), paths);
+          return IndexBuilder.analyze(table.relation(), table.storage(), paths);
         });
   }
 
   private static String drop(SkimTable table, DropIndex drop) {
     boolean dropped =
         drop.indexName().equalsIgnoreCase(INDEX_NAME)
-            && IndexBuilder.drop(table.source(table.relation()));
+            && IndexBuilder.drop(table.relation(), table.storage());
     if (!dropped && !drop.ignoreIfNotExists()) {
       throw new IllegalArgumentException(
           "Cannot drop index %s: %s has no such index. The one that ANALYZE builds is called %s."

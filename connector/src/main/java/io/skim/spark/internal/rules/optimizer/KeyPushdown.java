@@ -4,12 +4,11 @@ import io.skim.spark.internal.bridge.Expressions;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Trees;
 import io.skim.spark.internal.expression.Keys;
-import io.skim.spark.internal.expression.ScanColumns;
 import io.skim.spark.internal.expression.Translator;
-import io.skim.spark.internal.listing.FileSource;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.scan.RuledScan;
 import io.skim.spark.internal.scan.ScanInput;
+import io.skim.spark.internal.scan.ScannedTable;
 import io.skim.spark.internal.settings.Setting;
 import java.util.List;
 import java.util.function.Predicate;
@@ -95,7 +94,7 @@ final class KeyPushdown {
     } else if (plan instanceof Window window) {
       return dependsOnlyOn(key, Scala.list(window.partitionSpec())) ? below(plan, key, true) : plan;
     } else if (plan instanceof Union) {
-      Expression bound = Expressions.bind(key, Scala.<Attribute>list(plan.output()));
+      Expression bound = Expressions.binder(Scala.<Attribute>list(plan.output())).apply(key);
       return Trees.mapChildren(plan, child -> into(child, unbind(bound, child), shuffled));
     }
     return plan instanceof Join join ? intoJoin(join, key, shuffled) : plan;
@@ -143,16 +142,16 @@ final class KeyPushdown {
   }
 
   private boolean pays(RuledScan scan, LogicalPlan leaf, Expression key, boolean shuffled) {
-    FileSource source = scan.request().source();
-    if (!source.settings().isOn(Setting.JOIN_KEYS)
+    ScannedTable table = scan.table();
+    if (!table.options().settings().isOn(Setting.JOIN_KEYS)
         || !Keys.isOrdered(key.dataType())
-        || !isLargeEnough.test(source.listing())
+        || !isLargeEnough.test(table.listing())
         // A filter of its own would keep a twin from sharing the shuffle.
         || (shuffled && scan.stage() == RuledScan.Stage.PREPARED_WITH_TWIN)) {
       return false;
     }
     ScanInput input = ScanInput.of(leaf, key.references());
-    return new Translator(new ScanColumns(source, input.schema()), 1).canPrune(input.bind(key));
+    return new Translator(table.options().columns(input.schema()), 1).canPrune(input.bind(key));
   }
 
   private boolean alreadyHas(LogicalPlan plan, Expression key) {

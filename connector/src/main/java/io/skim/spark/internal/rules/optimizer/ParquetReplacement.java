@@ -2,9 +2,9 @@ package io.skim.spark.internal.rules.optimizer;
 
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.facts.index.IndexDirectory;
-import io.skim.spark.internal.listing.FileSource;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
+import io.skim.spark.internal.storage.Storage;
 import io.skim.spark.internal.table.SkimTable;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +54,7 @@ final class ParquetReplacement {
             : Setting.RULES.key() + " is false";
     if (reason != null) {
       List<Path> roots = Scala.list(files.location().rootPaths());
-      String table = streaming ? "a stream's files" : FileSource.describe(roots);
+      String table = streaming ? "a stream's files" : Storage.describe(roots);
       if (said.size() > MAX_REMEMBERED) {
         said.clear();
       }

@@ -4,22 +4,17 @@ import io.skim.spark.internal.bridge.CaseClasses;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Spark40;
 import io.skim.spark.internal.bridge.Trees;
-import io.skim.spark.internal.expression.ReadSchema;
-import io.skim.spark.internal.listing.FileSource;
-import io.skim.spark.internal.plan.ScanRequest;
 import io.skim.spark.internal.scan.RuledScan;
-import io.skim.spark.internal.scan.SkimScan;
+import io.skim.spark.internal.scan.ScannedTable;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.internal.table.SkimTable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalLong;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
@@ -69,7 +64,7 @@ public final class TakeOverScans extends Rule<LogicalPlan> {
         prune(posing),
         node ->
             node instanceof LogicalRelation pruned
-                ? scan(pruned, table.source((HadoopFsRelation) pruned.relation()), relation)
+                ? scan(pruned, table.scanned((HadoopFsRelation) pruned.relation()), relation)
                 : node);
   }
 
@@ -81,7 +76,7 @@ public final class TakeOverScans extends Rule<LogicalPlan> {
     SkimTable table = SkimTable.of(ParquetReplacement.listed(files));
     return scan(
         files,
-        table.source(table.relation()),
+        table.scanned(table.relation()),
         DataSourceV2Relation.create(table, Option.empty(), Option.empty()));
   }
 
@@ -102,18 +97,8 @@ public final class TakeOverScans extends Rule<LogicalPlan> {
   }
 
   private static LogicalPlan scan(
-      LogicalRelation files, FileSource source, DataSourceV2Relation relation) {
-    ReadSchema schema = ReadSchema.of(source.relation(), List.of(files.schema().fields()));
-    Statistics estimate = files.computeStats();
-    RuledScan scan =
-        new RuledScan(
-            new ScanRequest(source, schema, null, null, false),
-            new SkimScan.Size(
-                OptionalLong.of(estimate.sizeInBytes().longValue()),
-                estimate.rowCount().isDefined()
-                    ? OptionalLong.of(estimate.rowCount().get().longValue())
-                    : OptionalLong.empty()),
-            RuledScan.Stage.NEW);
+      LogicalRelation files, ScannedTable table, DataSourceV2Relation relation) {
+    RuledScan scan = RuledScan.of(table, files);
     // Without attributes of its own, which would make equal scans differ on some Spark lines.
     DataSourceV2Relation bare =
         CaseClasses.construct(

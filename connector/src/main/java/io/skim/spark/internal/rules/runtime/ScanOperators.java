@@ -3,11 +3,13 @@ package io.skim.spark.internal.rules.runtime;
 import io.skim.spark.internal.bridge.Expressions;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.expression.HoistedConstant;
-import io.skim.spark.internal.expression.Reach;
 import io.skim.spark.internal.plan.Aggregation;
-import io.skim.spark.internal.plan.ScanRequest;
+import io.skim.spark.internal.plan.Pushdown;
+import io.skim.spark.internal.plan.ScanSpec;
 import io.skim.spark.internal.scan.RuledScan;
 import io.skim.spark.internal.scan.ScanInput;
+import io.skim.spark.internal.scan.ScannedTable;
+import io.skim.spark.internal.scan.SkimScan;
 import io.skim.spark.internal.scan.SkimScanExec;
 import io.skim.spark.internal.settings.Setting;
 import java.util.ArrayList;
@@ -53,8 +55,8 @@ record ScanOperators(
         projection, Scala.list(parts._2()), Scala.list(parts._3()), parts._4(), input);
   }
 
-  ScanRequest request() {
-    return Objects.requireNonNull(RuledScan.of(leaf)).request();
+  RuledScan scan() {
+    return Objects.requireNonNull(RuledScan.of(leaf));
   }
 
   /** The physical plan. With an aggregation, it gives only the rows that footers did not answer. */
@@ -64,7 +66,7 @@ record ScanOperators(
     boolean hasOtherFilters = !laterFilters.isEmpty();
     for (Expression filter : filters) {
       if (filter instanceof DynamicPruningSubquery
-          || Reach.of(input.bind(filter), input.schema()) == Reach.PARTITION) {
+          || Pushdown.isExact(input.bind(filter), input.schema())) {
         pushed.add(filter);
         continue;
       }
@@ -77,17 +79,20 @@ record ScanOperators(
         hasOtherFilters = true;
       }
     }
-    ScanRequest request =
-        new ScanRequest(
-            request().source(), input.schema(), aggregation, request().limit(), hasOtherFilters);
-    SparkPlan plan = new SkimScanExec(Scala.seq(input.attributes()), Scala.seq(pushed), request);
+    ScannedTable table = scan().table();
+    ScanSpec spec =
+        new ScanSpec(
+            input.schema(), List.of(), hasOtherFilters, aggregation, scan().spec().limit());
+    SparkPlan plan =
+        new SkimScanExec(
+            Scala.seq(input.attributes()), Scala.seq(pushed), new SkimScan(table, spec));
     String remark = Scala.orNull(leaf.getTagValue(SkimScanExec.REMARK));
     if (remark != null) {
       plan.setTagValue(SkimScanExec.REMARK, remark);
     }
     if (!remaining.isEmpty()) {
       Expression condition = Expressions.and(remaining);
-      boolean reusesCode = request.source().settings().isOn(Setting.CODE_REUSE);
+      boolean reusesCode = table.options().settings().isOn(Setting.CODE_REUSE);
       plan = new FilterExec(reusesCode ? HoistedConstant.within(condition) : condition, plan);
     }
     for (Expression filter : laterFilters) {

@@ -2,9 +2,9 @@ package io.skim.spark.internal.table.reports;
 
 import io.skim.internal.filters.Key;
 import io.skim.spark.internal.expression.Keys;
-import io.skim.spark.internal.listing.FileSource;
 import io.skim.spark.internal.plan.FileStatistics;
 import io.skim.spark.internal.plan.FileStatistics.Bounds;
+import io.skim.spark.internal.scan.ScannedTable;
 import io.skim.spark.internal.table.reports.Report.Column;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,19 +44,18 @@ final class ColumnReport {
 
   private ColumnReport() {}
 
-  static Report of(FileSource source) {
+  static Report of(ScannedTable table) {
     List<Leaf> leaves = new ArrayList<>();
-    for (StructField field : source.relation().schema().fields()) {
+    for (StructField field : table.relation().schema().fields()) {
       boolean partition =
-          source.relation().partitionSchema().getFieldIndex(field.name()).isDefined();
+          table.relation().partitionSchema().getFieldIndex(field.name()).isDefined();
       collect(new Leaf(List.of(field.name()), field.dataType(), partition), leaves);
     }
     Supplier<List<Finding>> findings =
         Report.lazily(
             () -> {
               FileStatistics statistics =
-                  new FileStatistics(
-                      source, leaves.stream().filter(Leaf::hasOrder).map(Leaf::path).toList());
+                  table.statistics(leaves.stream().filter(Leaf::hasOrder).map(Leaf::path).toList());
               return leaves.stream().map(leaf -> examine(leaf, statistics)).toList();
             });
     return new Report(

@@ -1,9 +1,9 @@
 package io.skim.spark.internal.table.reports;
 
 import io.skim.spark.internal.expression.Keys;
-import io.skim.spark.internal.listing.FileSource;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.plan.FileStatistics;
+import io.skim.spark.internal.scan.ScannedTable;
 import io.skim.spark.internal.storage.Storage;
 import io.skim.spark.internal.table.reports.Report.Column;
 import java.util.Arrays;
@@ -25,18 +25,18 @@ import org.jspecify.annotations.Nullable;
 final class FileReports {
   private FileReports() {}
 
-  static Report files(FileSource source) {
-    Listing listing = source.listing();
-    StructType partitions = source.relation().partitionSchema();
+  static Report files(ScannedTable table) {
+    Listing listing = table.listing();
+    StructType partitions = table.relation().partitionSchema();
     List<StructField> ordered =
-        Arrays.stream(source.relation().dataSchema().fields())
+        Arrays.stream(table.relation().dataSchema().fields())
             .filter(
                 field ->
                     Keys.isOrdered(field.dataType())
                         && partitions.getFieldIndex(field.name()).isEmpty())
             .toList();
     List<List<String>> paths = ordered.stream().map(field -> List.of(field.name())).toList();
-    Supplier<FileStatistics> statistics = Report.lazily(() -> new FileStatistics(source, paths));
+    Supplier<FileStatistics> statistics = Report.lazily(() -> table.statistics(paths));
     Supplier<List<List<FileStatistics.Bounds>>> bounds =
         Report.lazily(() -> paths.stream().map(statistics.get()::bounds).toList());
     return new Report(
@@ -94,17 +94,16 @@ final class FileReports {
     return new GenericInternalRow(row);
   }
 
-  static Report partitions(FileSource source) {
-    Listing listing = source.listing();
-    Supplier<FileStatistics> statistics =
-        Report.lazily(() -> new FileStatistics(source, List.of()));
+  static Report partitions(ScannedTable table) {
+    Listing listing = table.listing();
+    Supplier<FileStatistics> statistics = Report.lazily(() -> table.statistics(List.of()));
     IntFunction<IntStream> files =
         partition ->
             IntStream.range(listing.firstFile(partition), listing.firstFile(partition + 1));
     return new Report(
         listing.partitions(),
         List.of(
-            new Column("partition", source.relation().partitionSchema(), listing::partitionValues),
+            new Column("partition", table.relation().partitionSchema(), listing::partitionValues),
             new Column(
                 "file_count", DataTypes.LongType, partition -> files.apply(partition).count()),
             new Column(

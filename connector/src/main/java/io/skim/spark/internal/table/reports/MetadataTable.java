@@ -1,6 +1,6 @@
 package io.skim.spark.internal.table.reports;
 
-import io.skim.spark.internal.listing.FileSource;
+import io.skim.spark.internal.scan.ScannedTable;
 import io.skim.spark.internal.table.SkimTable;
 import java.util.Arrays;
 import java.util.Locale;
@@ -77,11 +77,11 @@ public final class MetadataTable implements SupportsRead {
   }
 
   private Report report() {
-    FileSource source = table.source(table.relation());
+    ScannedTable scanned = table.scanned(table.relation());
     return switch (kind) {
-      case FILES -> FileReports.files(source);
-      case PARTITIONS -> FileReports.partitions(source);
-      case COLUMNS -> ColumnReport.of(source);
+      case FILES -> FileReports.files(scanned);
+      case PARTITIONS -> FileReports.partitions(scanned);
+      case COLUMNS -> ColumnReport.of(scanned);
     };
   }
 

@@ -4,7 +4,11 @@ import io.skim.spark.internal.bridge.Scala;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Contains;
+import org.apache.spark.sql.catalyst.expressions.Descending$;
+import org.apache.spark.sql.catalyst.expressions.EndsWith;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -18,20 +22,32 @@ import org.apache.spark.sql.catalyst.expressions.LessThan;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Not;
+import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
+import org.apache.spark.sql.catalyst.expressions.NullsLast$;
 import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.StartsWith;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
 import org.apache.spark.sql.connector.expressions.GeneralScalarExpression;
 import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.NullOrdering;
+import org.apache.spark.sql.connector.expressions.SortDirection;
+import org.apache.spark.sql.connector.expressions.aggregate.AggregateFunc;
+import org.apache.spark.sql.connector.expressions.aggregate.CountStar;
 import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NumericType;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /** Turns DataSourceV2 expressions back into Catalyst's, so that one translator serves both. */
-public final class V2Predicates {
+public final class V2Expressions {
   private static final int MAX_SCANNED_LIST = 10;
 
-  private V2Predicates() {}
+  private V2Expressions() {}
 
   /** The same expression bound to the schema, or null if any part of it is not understood. */
   public static @Nullable Expression bind(
@@ -42,13 +58,22 @@ public final class V2Predicates {
     if (expression instanceof org.apache.spark.sql.connector.expressions.Literal<?> literal) {
       return new Literal(literal.value(), literal.dataType());
     }
-    List<Expression> operands = new ArrayList<>();
-    for (var child : expression.children()) {
-      Expression operand = bind(child, schema);
-      if (operand == null) {
-        return null;
-      }
-      operands.add(operand);
+    List<Expression> operands = bindAll(expression.children(), schema);
+    if (operands == null) {
+      return null;
+    }
+    if (expression instanceof AggregateFunc function) {
+      AggregateFunction same = aggregate(function, operands);
+      return same == null ? null : same.toAggregateExpression();
+    }
+    if (expression instanceof org.apache.spark.sql.connector.expressions.SortOrder order) {
+      return new SortOrder(
+          operands.get(0),
+          order.direction() == SortDirection.ASCENDING ? Ascending$.MODULE$ : Descending$.MODULE$,
+          order.nullOrdering() == NullOrdering.NULLS_FIRST
+              ? NullsFirst$.MODULE$
+              : NullsLast$.MODULE$,
+          Scala.nil());
     }
     if (expression instanceof org.apache.spark.sql.connector.expressions.Cast cast) {
       // Any other cast depends on a mode or a time zone that was not passed on.
@@ -60,6 +85,34 @@ public final class V2Predicates {
       return widens ? new Cast(operand, cast.dataType(), Option.empty()) : null;
     }
     return expression instanceof GeneralScalarExpression call ? call(call.name(), operands) : null;
+  }
+
+  /** The same expressions bound to the schema, or null if any of them is not understood. */
+  public static @Nullable List<Expression> bindAll(
+      org.apache.spark.sql.connector.expressions.Expression[] expressions, ReadSchema schema) {
+    List<Expression> bound = new ArrayList<>();
+    for (var expression : expressions) {
+      Expression one = bind(expression, schema);
+      if (one == null) {
+        return null;
+      }
+      bound.add(one);
+    }
+    return bound;
+  }
+
+  private static @Nullable AggregateFunction aggregate(
+      AggregateFunc call, List<Expression> inputs) {
+    if (call instanceof CountStar) {
+      return new Count(Scala.seq(List.of(new Literal(1, DataTypes.IntegerType))));
+    } else if (call instanceof org.apache.spark.sql.connector.expressions.aggregate.Count count) {
+      return count.isDistinct() ? null : new Count(Scala.seq(inputs));
+    } else if (call instanceof org.apache.spark.sql.connector.expressions.aggregate.Min) {
+      return new Min(inputs.get(0));
+    }
+    return call instanceof org.apache.spark.sql.connector.expressions.aggregate.Max
+        ? new Max(inputs.get(0))
+        : null;
   }
 
   /** False for a NULL of type BINARY, on which the toString of Spark 4.1 fails an assertion. */
@@ -104,6 +157,8 @@ public final class V2Predicates {
       case ">" -> new GreaterThan(left, right);
       case ">=" -> new GreaterThanOrEqual(left, right);
       case "STARTS_WITH" -> new StartsWith(left, right);
+      case "ENDS_WITH" -> new EndsWith(left, right);
+      case "CONTAINS" -> new Contains(left, right);
       case "IN" -> in(left, operands.subList(1, operands.size()));
       default -> null;
     };

@@ -1,5 +1,6 @@
 package io.skim.internal.footer;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /**
@@ -7,12 +8,14 @@ import java.util.Arrays;
  * view that is moved from chunk to chunk, so that judging allocates nothing for each.
  *
  * <p>The packed form is a byte of flags; then, as unsigned varints, the NULL count, the min's
- * length and the max's length, each plus one so that 0 means absent; then the two bounds.
+ * length and the max's length, each plus one so that 0 means absent; then the two bounds. The ninth
+ * flag is an extra lowest bit of the min's length, which saves a byte for each chunk.
  */
 final class ChunkStatistics {
   /** The bounds are from the deprecated fields, which are in signed order. */
   static final int DEPRECATED = 1;
 
+  // What the footer says of whether some row holds a bound, and of whether any holds NaN.
   static final int MIN_EXACT = 2;
   static final int MIN_INEXACT = 4;
   static final int MAX_EXACT = 8;
@@ -22,6 +25,12 @@ final class ChunkStatistics {
 
   /** The chunk's own figures contradict its row group's. */
   static final int CONTRADICTED = 128;
+
+  /** The chunk has no dictionary page. Without this flag it may or may not have one. */
+  static final int NO_DICTIONARY = 256;
+
+  /** The statistics are a page's, from the column index. This flag is never packed. */
+  static final int PAGE = 512;
 
   static final int ABSENT = -1;
 
@@ -56,13 +65,30 @@ final class ChunkStatistics {
         && Arrays.equals(data, minAt, minAt + minLength, data, maxAt, maxAt + maxLength);
   }
 
+  /** Moves the view to a page of a chunk, with no bounds yet. A negative count is absent. */
+  void viewPage(ChunkStatistics chunk, long nullCount) {
+    clear();
+    flags = PAGE | MIN_INEXACT | MAX_INEXACT | (chunk.flags & (NO_NAN | SOME_NAN | NO_DICTIONARY));
+    nulls = Math.max(nullCount, ABSENT);
+  }
+
+  void viewBounds(ByteBuffer min, ByteBuffer max) {
+    minAt = 0;
+    minLength = min.remaining();
+    maxAt = minLength;
+    maxLength = max.remaining();
+    data = ByteBuffer.allocate(minLength + maxLength).put(min.slice()).put(max.slice()).array();
+  }
+
   /** Moves the view to a packed chunk. */
   void unpack(byte[] packed, int at) {
     data = packed;
     position = at;
     flags = packed[position++] & 0xff;
     nulls = varint() - 1;
-    minLength = (int) varint() - 1;
+    long flaggedLength = varint();
+    flags |= (flaggedLength & 1) == 0 ? 0 : NO_DICTIONARY;
+    minLength = (int) (flaggedLength >> 1) - 1;
     maxLength = (int) varint() - 1;
     minAt = position;
     maxAt = minAt + Math.max(minLength, 0);
@@ -95,7 +121,7 @@ final class ChunkStatistics {
       }
       packed[size++] = (byte) chunk.flags;
       varint(chunk.nulls + 1);
-      varint(chunk.minLength + 1L);
+      varint((chunk.minLength + 1L) << 1 | (chunk.has(NO_DICTIONARY) ? 1 : 0));
       varint(chunk.maxLength + 1L);
       append(chunk.data, chunk.minAt, minLength);
       append(chunk.data, chunk.maxAt, maxLength);

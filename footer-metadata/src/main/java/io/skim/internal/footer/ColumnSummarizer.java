@@ -2,10 +2,11 @@ package io.skim.internal.footer;
 
 import io.skim.internal.filters.Key;
 import io.skim.internal.filters.Summaries;
-import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.parquet.internal.column.columnindex.ColumnIndex;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * where the column is in each schema, so use one for many files. Not safe for many threads.
  */
 public final class ColumnSummarizer {
+  /** All that decides where a column is in a file and how far it is trusted. */
   private record Shape(FileSchema schema, Writer writer) {}
 
   private record Binding(Shape shape, int leaf, @Nullable ColumnEvidence evidence) {}
@@ -33,7 +35,7 @@ public final class ColumnSummarizer {
     return bind(footer).leaf();
   }
 
-  /** Whether the footer was decoded with all that it has to say of the column. */
+  /** Whether the column's statistics, if the file has the column, were decoded from the footer. */
   public boolean isCoveredBy(Footer footer) {
     int leaf = leaf(footer);
     return leaf < 0 || footer.holds(leaf);
@@ -41,97 +43,72 @@ public final class ColumnSummarizer {
 
   /** Summarizes the file's row groups into the containers from {@code first} on. */
   public void rowGroups(Footer footer, Summaries out, int first) {
-    Binding binding = bind(footer);
-    ColumnEvidence evidence = binding.evidence();
     for (int group = 0; group < footer.rowGroups(); group++) {
       long rows = footer.rows(group);
-      if (evidence != null && footer.holds(binding.leaf())) {
-        footer.view(group, binding.leaf(), chunk);
+      ColumnEvidence evidence = view(footer, group);
+      if (evidence != null) {
         evidence.summarize(chunk, rows, out, first + group);
-      } else if (binding.leaf() == FileSchema.ABSENT && column.nullIfAbsent()) {
+      } else if (leaf(footer) == FileSchema.ABSENT && column.nullIfAbsent()) {
         out.setConstant(first + group, null, rows);
       }
     }
   }
 
-  /** Summarizes the pages of a row group, or returns null if its index cannot be believed. */
+  /** Summarizes the pages of a row group, or returns null if its page index cannot be believed. */
   public @Nullable Summaries pages(
       Footer footer, int group, ColumnIndex index, OffsetIndex offsets) {
-    Binding binding = bind(footer);
-    ColumnEvidence evidence = binding.evidence();
-    int count = offsets.getPageCount();
-    List<Boolean> nullPages = index.getNullPages();
-    List<Long> nullCounts = index.getNullCounts();
-    if (evidence == null
-        || !footer.holds(binding.leaf())
-        || nullPages.size() != count
-        || (nullCounts != null && nullCounts.size() != count)) {
-      return null;
-    }
-    long rows = footer.rows(group);
-    footer.view(group, binding.leaf(), chunk);
-    Summaries whole = new Summaries(column.type().kind(), 1);
-    if (!evidence.summarize(chunk, rows, whole, 0)
-        || count == 0
-        || offsets.getFirstRowIndex(0) != 0
-        || !addsUp(nullCounts, whole.nulls(0))) {
-      return null;
-    }
-    int nanFlags = chunk.flags & (ChunkStatistics.NO_NAN | ChunkStatistics.SOME_NAN);
-    List<ByteBuffer> mins = index.getMinValues();
-    List<ByteBuffer> maxes = index.getMaxValues();
-    Summaries out = new Summaries(column.type().kind(), count);
-    for (int page = 0; page < count; page++) {
-      long pageRows = offsets.getLastRowIndex(page, rows) - offsets.getFirstRowIndex(page) + 1;
-      if (pageRows <= 0) {
-        return null;
-      }
-      chunk.clear();
-      chunk.flags = nanFlags | ChunkStatistics.MIN_INEXACT | ChunkStatistics.MAX_INEXACT;
-      chunk.nulls = nullCounts == null ? -1 : Math.max(nullCounts.get(page), -1);
-      if (!nullPages.get(page)) {
-        viewBounds(mins.get(page).duplicate(), maxes.get(page).duplicate());
-      } else if (chunk.nulls != pageRows) {
-        // Writers have flagged pages as all-NULL only because they had no bounds for them.
-        continue;
-      }
-      if (!evidence.summarize(chunk, pageRows, out, page)) {
-        // What made one page's statistics impossible may have made another's merely wrong.
-        return null;
-      }
-    }
-    return out;
+    ColumnEvidence evidence = view(footer, group);
+    return evidence == null
+        ? null
+        : PageEvidence.summarize(evidence, chunk, footer.rows(group), index, offsets);
   }
 
-  /** Whether the NULL counts of the pages agree with their chunk's, as far as all are known. */
-  private static boolean addsUp(@Nullable List<Long> pages, long chunk) {
-    return pages == null
-        || chunk == Summaries.UNKNOWN
-        || pages.stream().anyMatch(count -> count < 0)
-        || pages.stream().mapToLong(Long::longValue).sum() == chunk;
+  /**
+   * Whether a row group's bloom filter may be believed: it must not deny the values that the
+   * statistics say are there.
+   *
+   * @param mayHold asks the bloom filter about a plain-encoded value
+   */
+  public boolean agreesWithBloomFilter(Footer footer, int group, Predicate<byte[]> mayHold) {
+    ColumnEvidence evidence = view(footer, group);
+    return evidence == null || evidence.holdsBounds(chunk, footer.rows(group), mayHold);
+  }
+
+  /**
+   * Whether the statistics of a row group fit the dictionary that all its pages are said to use. If
+   * not, either may be wrong, and neither the dictionary nor the page index may be believed.
+   *
+   * @param entries the dictionary's values, plain-encoded and with no length before them
+   */
+  public boolean agreesWithDictionary(Footer footer, int group, List<byte[]> entries) {
+    ColumnEvidence evidence = view(footer, group);
+    Predicate<byte[]> holds = value -> entries.stream().anyMatch(e -> Arrays.equals(e, value));
+    return evidence == null
+        || (evidence.holdsBounds(chunk, footer.rows(group), holds)
+            && evidence.boundsCover(chunk, footer.rows(group), entries));
   }
 
   /** A value that some row of the row group surely holds, or null if none is known. */
   public @Nullable Key someValue(Footer footer, int group) {
-    Binding binding = bind(footer);
-    ColumnEvidence evidence = binding.evidence();
+    ColumnEvidence evidence = view(footer, group);
     Summaries out = new Summaries(column.type().kind(), 1);
-    if (evidence != null && footer.holds(binding.leaf())) {
-      footer.view(group, binding.leaf(), chunk);
+    if (evidence != null) {
       evidence.summarize(chunk, footer.rows(group), out, 0);
     }
     return out.isMinExact(0) ? out.min(0) : null;
   }
 
-  private void viewBounds(ByteBuffer min, ByteBuffer max) {
-    chunk.minAt = 0;
-    chunk.minLength = min.remaining();
-    chunk.maxAt = chunk.minLength;
-    chunk.maxLength = max.remaining();
-    chunk.data = ByteBuffer.allocate(chunk.minLength + chunk.maxLength).put(min).put(max).array();
+  /** Moves {@link #chunk} to a row group, and returns its judge; null if the footer lacks it. */
+  private @Nullable ColumnEvidence view(Footer footer, int group) {
+    Binding binding = bind(footer);
+    if (binding.evidence() == null || !footer.holds(binding.leaf())) {
+      return null;
+    }
+    footer.view(group, binding.leaf(), chunk);
+    return binding.evidence();
   }
 
-  /** Whether values in the file can have sure keys, without which no index of them is of use. */
+  /** Whether the file's values can be turned into keys, as bounds and dictionaries need. */
   public boolean canDecode(Footer footer) {
     return codec(footer) != null;
   }

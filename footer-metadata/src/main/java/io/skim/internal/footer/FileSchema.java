@@ -1,8 +1,12 @@
 package io.skim.internal.footer;
 
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The columns of a file. Files with the same schema share one instance. */
 public final class FileSchema implements Serializable {
@@ -11,7 +15,7 @@ public final class FileSchema implements Serializable {
   /** From {@link #find}: the file surely lacks the column. */
   public static final int ABSENT = -1;
 
-  /** From {@link #find}: no one leaf stands for the column. */
+  /** From {@link #find}: the column is ambiguous, a group, or in a list or map. */
   public static final int UNMATCHED = -2;
 
   /**
@@ -25,7 +29,46 @@ public final class FileSchema implements Serializable {
       implements Serializable {}
 
   /** A group, or a leaf with its number. */
-  record Node(String name, int id, int leaf, List<Node> children) implements Serializable {}
+  static final class Node implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    private final String name;
+    private final int id;
+    private final int leaf;
+    private final List<Node> children;
+    // The children by lower-case name and by id, so that finding many columns takes linear time.
+    private transient volatile @Nullable Map<Object, List<Node>> lookup;
+
+    Node(String name, int id, int leaf, List<Node> children) {
+      this.name = name;
+      this.id = id;
+      this.leaf = leaf;
+      this.children = children;
+    }
+
+    private List<Node> children(ColumnRequest.Step step, boolean caseSensitive) {
+      Map<Object, List<Node>> known = lookup;
+      if (known == null) {
+        known = new HashMap<>();
+        for (Node child : children) {
+          known.computeIfAbsent(fold(child.name), key -> new ArrayList<>(1)).add(child);
+          known.computeIfAbsent(child.id, key -> new ArrayList<>(1)).add(child);
+        }
+        lookup = known;
+      }
+      if (step.id() != ColumnRequest.Step.NO_ID) {
+        return known.getOrDefault(step.id(), List.of());
+      }
+      List<Node> alike = known.getOrDefault(fold(step.name()), List.of());
+      return caseSensitive
+          ? alike.stream().filter(child -> child.name.equals(step.name())).toList()
+          : alike;
+    }
+
+    private static String fold(String name) {
+      return name.toLowerCase(Locale.ROOT);
+    }
+  }
 
   private final Node root;
   private final List<Leaf> leaves;
@@ -48,34 +91,20 @@ public final class FileSchema implements Serializable {
     Node node = root;
     for (int depth = 0; depth < column.path().size(); depth++) {
       ColumnRequest.Step step = column.path().get(depth);
-      Node found = null;
-      String folded = step.name().toLowerCase(Locale.ROOT);
-      for (Node child : node.children()) {
-        boolean matches;
-        if (step.id() != ColumnRequest.Step.NO_ID) {
-          matches = child.id() == step.id();
-        } else if (column.caseSensitive()) {
-          matches = child.name().equals(step.name());
-        } else {
-          matches = child.name().toLowerCase(Locale.ROOT).equals(folded);
-        }
-        if (matches && found != null) {
-          return UNMATCHED;
-        }
-        found = matches ? child : found;
-      }
-      if (found == null) {
-        // A missing id may be an error, and a missing field may be cut out of another encoding.
+      List<Node> found = node.children(step, column.caseSensitive());
+      if (found.size() != 1) {
+        // Only a missing top-level name surely reads as NULLs. Spark may fail on a missing id, and
+        // may find a struct's field elsewhere, as it does in a variant.
         boolean plain = depth == 0 && step.id() == ColumnRequest.Step.NO_ID;
-        return plain ? ABSENT : UNMATCHED;
+        return found.isEmpty() && plain ? ABSENT : UNMATCHED;
       }
-      node = found;
+      node = found.get(0);
     }
-    return node.leaf() < 0 || leaves.get(node.leaf()).repeated() ? UNMATCHED : node.leaf();
+    return node.leaf < 0 || leaves.get(node.leaf).repeated() ? UNMATCHED : node.leaf;
   }
 
   /** About how many bytes of heap the schema takes. */
   int weight() {
-    return 200 + 300 * leaves.size();
+    return 200 + 380 * leaves.size();
   }
 }

@@ -33,11 +33,12 @@ final class KeyCodec {
 
   private final StoredType stored;
   private final ValueType read;
-  // An integer is read as itself times the factor, and only if that is within the limits.
+  // A stored integer is read as itself times the factor, as when milliseconds become microseconds.
+  // Outside least..greatest it would overflow or be rebased, and so has no key.
   private final BigInteger factor;
   private final BigInteger least;
   private final BigInteger greatest;
-  // The same three, where no value needs more than a long.
+  // The same three as longs, for speed, or null if some value needs more than a long.
   private final @Nullable LongScale narrow;
 
   /** The key that {@link #decode} last gave, in the field that suits its kind. */
@@ -141,7 +142,7 @@ final class KeyCodec {
     return read.precision() < Byte.SIZE * stored.width();
   }
 
-  /** Decodes a value into {@link #number} or {@link #bytes}; false if it has no sure key. */
+  /** Decodes a value into {@link #number} or {@link #bytes}; false if its reading is not sure. */
   boolean decode(byte[] data, int at, int length) {
     if (read.family() == Family.BYTES) {
       bytes = Arrays.copyOfRange(data, at, at + length);

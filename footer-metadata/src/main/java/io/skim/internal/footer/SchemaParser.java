@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads a footer's list of SchemaElement. Field numbers are those of parquet.thrift. */
 final class SchemaParser {
   private static final int MAX_DEPTH = 200;
-  // A field's few bytes become objects and a path: this holds them to about 100 MB.
+  // A few bytes of footer can declare a field whose objects and path take far more heap. Each field
+  // costs FIELD_COST plus its depth, and this limit keeps a schema to about 100 MB.
   private static final int MAX_COST = 5_000_000;
   private static final int FIELD_COST = 10;
   private static final int OPTIONAL = 1;
@@ -137,7 +138,7 @@ final class SchemaParser {
         };
     Annotation annotation = element.logical == null ? convertedType(element) : element.logical;
     if (element.converted >= 0 && !annotation.equals(convertedType(element))) {
-      // Readers differ in which of two annotations wins.
+      // The logical and the converted type disagree, and readers differ in which of them wins.
       annotation = new Annotation(Meaning.OTHER);
     }
     return new StoredType(

@@ -23,6 +23,11 @@ public record Writer(String createdBy, String orders, Calendar calendar) impleme
     UNSTATED
   }
 
+  /** Whether no row of a list or map runs over two pages, as skipping such pages requires. */
+  public boolean startsPagesAtRows() {
+    return applications().stream().allMatch(Application::startsPagesAtRows);
+  }
+
   /** Every program whose statistics may be in the file. */
   List<Application> applications() {
     return Arrays.stream(createdBy.split("\n", -1)).map(Application::parse).toList();
@@ -40,7 +45,7 @@ public record Writer(String createdBy, String orders, Calendar calendar) impleme
   /**
    * Whether a float column with a NaN has NaN as its max, so that any other max rules NaN out. The
    * format asks writers to leave NaN out, and tools copy such chunks into files that bear
-   * parquet-java's name. So this holds only where Spark itself drove parquet-java.
+   * parquet-java's name. So this holds only for files that Spark wrote, which state a calendar.
    */
   boolean boundsCoverNaN(int leaf) {
     return calendar != Calendar.UNSTATED

@@ -69,6 +69,15 @@ final class Footers {
     return new Statistics().setMin_value(min).setMax_value(max).setNull_count(nulls);
   }
 
+  /** Gives the first chunk the bounds, and two NULLs. */
+  static FileMetaData withBounds(FileMetaData file, String bounds) {
+    ColumnMetaData chunk = chunk(file, 0, 0);
+    String[] values = bounds.split(" ");
+    chunk.setStatistics(
+        statistics(plain(chunk.getType(), values[0]), plain(chunk.getType(), values[1]), 2));
+    return file;
+  }
+
   static byte[] bytes(FileMetaData file) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     try {

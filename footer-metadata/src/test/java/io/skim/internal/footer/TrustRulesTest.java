@@ -1,16 +1,29 @@
 package io.skim.internal.footer;
 
+import static io.skim.internal.footer.Footers.withBounds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skim.internal.filters.Summaries;
 import io.skim.internal.footer.ColumnRequest.Step;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import org.apache.parquet.format.ColumnMetaData;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.parquet.format.BoundaryOrder;
+import org.apache.parquet.format.ColumnIndex;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.Statistics;
+import org.apache.parquet.format.Type;
+import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.internal.column.columnindex.OffsetIndexBuilder;
+import org.apache.parquet.schema.MessageTypeParser;
+import org.apache.parquet.schema.PrimitiveType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,6 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class TrustRulesTest {
   private static final String JAVA = "parquet-mr version 1.13.1 (build db4183)";
   private static final String ARROW = "parquet-cpp-arrow version 25.0.0";
+  private static final String FASTPARQUET = "fastparquet-python version 2025.12.0 (build 0)";
 
   @ParameterizedTest
   @CsvSource(
@@ -51,6 +65,29 @@ class TrustRulesTest {
           parquet-cpp-arrow version 25.0.0       | double c                | double       | 1 2       | 1.0 ? 2
           parquet-cpp version 1.3.2              | double c                | double       | 1 2       | ? ? 2
           unheard of                             | double c                | double       | 1 2       | ? ? 2
+          parquet-rs version 5.1.0               | binary c                | bytes        | a b       | ? ? ?
+          parquet-rs version 6.0.0               | binary c                | bytes        | a b       | ~a ~b 2
+          DuckDB                                 | int32 c                 | integer 32   | 1 2       | ~1 ~2 ?
+          DuckDB version v1.1.3 (build a)        | int32 c                 | integer 32   | 1 2       | ~1 ~2 2
+          DuckDB version v1.5.1 (build a)        | binary c                | bytes        | a b       | ~a ~b 2
+          parquet-go                             | int32 c                 | integer 32   | 1 2       | ~1 ~2 ?
+          parquet-go version latest              | int32 c                 | integer 32   | 1 2       | ~1 ~2 2
+          parquet-go version 18.4.0              | binary c                | bytes        | a b       | ? ? 2
+          parquet-go version 19.0.0              | binary c                | bytes        | a b       | ~a ~b 2
+          github.com/segmentio/parquet-go        | binary c                | bytes        | a b       | ? ? 2
+          github.com/segmentio/parquet-go        | int32 c                 | integer 32   | 1 2       | ~1 ~2 2
+          github.com/parquet-go/parquet-go version 0.20.1(build ) | binary c | bytes      | a b       | ? ? 2
+          github.com/parquet-go/parquet-go version 0.25.1(build ) | binary c | bytes      | a b       | ~a ~b 2
+          hyparquet                              | binary c                | bytes        | a b       | ? ? 2
+          hyparquet                              | int32 c (DECIMAL(4,0))  | decimal 4    | 1 2       | ? ? 2
+          hyparquet                              | int32 c                 | integer 32   | 1 2       | ~1 ~2 2
+          flow-php parquet version 0.30.0        | binary c                | bytes        | a b       | ? ? 2
+          # A long max may have been cut short, so it is rounded up.
+          unheard of                             | binary c                | bytes        | 0 1234567890123456  | ~0 ~1234567890123457 2
+          unheard of                             | binary c                | bytes        | 0 123456789012345   | ~0 ~123456789012345 2
+          unheard of                             | binary c                | bytes        | 0 0x31ffffffffffffffffffffffffffffff | ~0 ~2 2
+          unheard of                             | binary c                | bytes        | 0 0xffffffffffffffffffffffffffffffff | ~0 ? 2
+          parquet-mr version 1.13.1 (build a)    | binary c                | bytes        | 0 1234567890123456  | ~0 ~1234567890123456 2
           """)
   void believesAWriterOnlyWhereItIsRight(
       String writer, String field, String type, String bounds, String proved) throws IOException {
@@ -167,19 +204,122 @@ class TrustRulesTest {
   void obeysExactnessNaNCountsAndColumnOrders(
       String field, String type, String bounds, String afterMin, String order, String proved)
       throws IOException {
-    FileMetaData file = file("unheard of", field, bounds);
-    byte[] min = Footers.chunk(file, 0, 0).getStatistics().getMin_value();
-    HexFormat hex = HexFormat.of();
-    String minField = "18" + hex.toHexDigits((byte) min.length) + hex.formatHex(min);
-    String edited =
-        hex.formatHex(Footers.bytes(file))
-            .replace(minField + "00", minField + afterMin + "00")
-            .replaceFirst("1c000000$", order + "000000");
-
-    Footer footer = Footers.parse(hex.parseHex(edited), Footers.EVERYTHING);
-
-    assertThat(Footers.summary(footer, ColumnRequest.of("c", Footers.type(type))))
+    assertThat(withNewerFields(file("unheard of", field, bounds), afterMin, order, type))
         .isEqualTo(proved);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1.5.1, binary c, bytes,      a z, ~a ~z 2",
+    "1.5.1, int32 c,  integer 32, 1 2, 1 2 2",
+    "1.5.6, binary c, bytes,      a zzzzzzzzzzzzzzzz, a zzzzzzzzzzzzzzzz 2"
+  })
+  void doubtsTheExactTextBoundsOfOlderDuckDb(
+      String version, String field, String type, String bounds, String proved) throws IOException {
+    FileMetaData file = file("DuckDB version v" + version + " (build a)", field, bounds);
+
+    assertThat(withNewerFields(file, "1111", "1c", type)).isEqualTo(proved);
+  }
+
+  @Test
+  void ignoresFastparquetsBoundsOfCategories() throws IOException {
+    FileMetaData file = deprecated(file(FASTPARQUET, "int32 c", "1 2"));
+    Footers.chunk(file, 0, 0).setDictionary_page_offset(4);
+
+    assertThat(summary(file, "integer 32")).isEqualTo("? ? 2");
+  }
+
+  /** Pages are of five rows, each given as its min, max and NULL count, or as "-" for all NULL. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          int32 c  | 1 9 2   | UNORDERED  | 1 4 2, 5 9 0   | ~1 ~4 2, ~5 ~9 0
+          int32 c  | 1 9 5   | ASCENDING  | -, 1 9 0       | ? ? 5, ~1 ~9 0
+          int32 c  | ''      | DESCENDING | 5 9 0, 1 4 2   | ~5 ~9 0, ~1 ~4 2
+          # The pages do not reach the chunk's bounds, or pass them.
+          int32 c  | 1 9 2   | UNORDERED  | 1 4 2, 5 8 0   | ignored
+          int32 c  | 1 9 2   | UNORDERED  | 2 4 2, 5 9 0   | ignored
+          int32 c  | 1 9 2   | UNORDERED  | 1 4 2, 5 10 0  | ignored
+          int32 c  | 1 9 2   | UNORDERED  | 0 4 2, 5 9 0   | ignored
+          int32 c  | 1 9 -1  | UNORDERED  | -, -           | ignored
+          # They break their own order.
+          int32 c  | ''      | ASCENDING  | 5 9 0, 1 9 2   | ignored
+          int32 c  | ''      | ASCENDING  | 1 9 0, 2 4 2   | ignored
+          binary c | ''      | DESCENDING | a b 0, c d 2   | ignored
+          # Their NULL counts are not the chunk's.
+          int32 c  | 1 9 2   | UNORDERED  | 1 4 1, 5 9 0   | ignored
+          int32 c  | 1 9 2   | UNORDERED  | 1 4 3, 5 9 -1  | ignored
+          int32 c  | 1 9 2   | UNORDERED  | 1 4 1, 5 9 -1  | ~1 ~4 1, ~5 ~9 ?
+          # Text is truncated soundly, in the pages or in the chunk.
+          binary c | aa dd 0 | ASCENDING  | a b 0, c e 0   | ~a ~b 0, ~c ~e 0
+          binary c | a e 0   | ASCENDING  | aa b 0, c dd 0 | ~aa ~b 0, ~c ~dd 0
+          # A max is cut short, or misses a value that surely is there, or is left empty.
+          binary c | aa dd 0 | ASCENDING  | a b 0, c d 0   | ignored
+          binary c | dd dd 0 | UNORDERED  | a b 0, b c 0   | ignored
+          binary c | aa dd 0 | UNORDERED  | a b 0, c 0x 0  | ~a ~b 0, ? ? 0
+          """)
+  void checksAColumnIndexAgainstItselfAndItsChunk(
+      String field, String chunk, BoundaryOrder order, String pages, String proved)
+      throws IOException {
+    assertThat(pages(ARROW, field, chunk, order, pages)).isEqualTo(proved);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          github.com/segmentio/parquet-go     | ~0 ~2 0, ~1 ~1234567890123457 0
+          unheard of                          | ~0 ~1 0, ~1 ~1234567890123457 0
+          parquet-mr version 1.13.1 (build a) | ~0 ~1 0, ~1 ~1234567890123456 0
+          """)
+  void roundsUpAPagesMaxThatMayHaveBeenCutShort(String writer, String proved) throws IOException {
+    assertThat(
+            pages(writer, "binary c", "", BoundaryOrder.ASCENDING, "0 1 0, 1 1234567890123456 0"))
+        .isEqualTo(proved);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "parquet-cpp-arrow version 25.0.0, int32 c,  1 9, 1 5 9,   true,  true",
+    "parquet-cpp-arrow version 25.0.0, int32 c,  1 9, 5 9,     false, false",
+    "parquet-cpp-arrow version 25.0.0, int32 c,  1 9, 1 5,     false, false",
+    "parquet-cpp-arrow version 25.0.0, int32 c,  1 9, 0 1 9,   true,  true",
+    "parquet-cpp-arrow version 25.0.0, binary c, a c, aa bb,   true,  true",
+    "parquet-go version 18.4.0,        binary c, a c, b,       false, false",
+    "unheard of,                       int32 c,  1 9, 5 9,     true,  true",
+    "unheard of,                       int32 c,  1 9, 5,       false, false",
+    "unheard of,                       int32 c,  1 9, 0 1 9,   true,  false",
+    "unheard of,                       int32 c,  1 9, 1 9 10,  true,  false"
+  })
+  void checksBloomFiltersAndDictionariesAgainstTheBounds(
+      String writer, String field, String bounds, String values, boolean bloom, boolean dictionary)
+      throws IOException {
+    FileMetaData file = file(writer, field, bounds);
+    Type stored = Footers.chunk(file, 0, 0).getType();
+    List<byte[]> held =
+        Stream.of(values.split(" ")).map(value -> Footers.plain(stored, value)).toList();
+    ColumnSummarizer column = new ColumnSummarizer(ColumnRequest.of("c", ownType(field)));
+
+    assertThat(
+            column.agreesWithBloomFilter(
+                parse(file), 0, value -> held.stream().anyMatch(e -> Arrays.equals(e, value))))
+        .isEqualTo(bloom);
+    assertThat(column.agreesWithDictionary(parse(file), 0, held)).isEqualTo(dictionary);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "parquet-mr version 1.13.1 (build a), true",
+    "parquet-rs version 50.0.0,           true",
+    "parquet-rs version 30.0.0,           false",
+    "parquet-go version 18.4.0,           false"
+  })
+  void knowsWhichWritersStartPagesAtRows(String writer, boolean starts) throws IOException {
+    assertThat(parse(file(writer, "int32 c", "1 2")).writer().startsPagesAtRows())
+        .isEqualTo(starts);
   }
 
   @ParameterizedTest
@@ -197,7 +337,9 @@ class TrustRulesTest {
   void ignoresOldDatesThatMayBeRebased(String properties, boolean modern, int min, String proved)
       throws IOException {
     FileMetaData file = with(file(JAVA, "int32 c (DATE)", min + " 0"), properties);
-    ColumnRequest column = new ColumnRequest(steps("c"), Footers.type("date"), true, true, modern);
+    ColumnRequest column =
+        new ColumnRequest(
+            List.of(new Step("c", Step.NO_ID)), Footers.type("date"), true, true, modern);
 
     assertThat(Footers.summary(parse(file), column)).isEqualTo(proved);
   }
@@ -248,51 +390,65 @@ class TrustRulesTest {
     assertThat(summary(file, "integer 32")).isEqualTo("? ? ?");
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "25, a/b,    true,  1 2 2",
-    " 5, a/b,    true,  1 2 ?",
-    "25, A/B,    false, 1 2 2",
-    "25, a.b,    true,  ? ? 10",
-    "25, A,      true,  ? ? 10",
-    "25, a/gone, true,  ? ? ?",
-    "25, a,      true,  ? ? ?",
-    "25, xs,     true,  ? ? ?",
-    "25, twin,   true,  ? ? 0",
-    "25, twin,   false, ? ? ?"
-  })
-  void findsAColumnStepByStep(int arrow, String path, boolean caseSensitive, String proved)
-      throws IOException {
-    String fields =
-        "optional group a { optional int32 b; } repeated int32 xs;"
-            + " required int32 twin; required int32 TWIN;";
-    FileMetaData file =
-        withBounds(Footers.thrift("parquet-cpp-arrow version " + arrow + ".0.0", fields, 1), "1 2");
-    ColumnRequest column =
-        new ColumnRequest(steps(path), ValueType.integer(32), caseSensitive, true, true);
-
-    assertThat(Footers.summary(parse(file), column)).isEqualTo(proved);
+  /** The summary, after Thrift bytes are put behind the min and in place of the column order. */
+  private static String withNewerFields(
+      FileMetaData file, String afterMin, String order, String type) throws IOException {
+    byte[] min = Footers.chunk(file, 0, 0).getStatistics().getMin_value();
+    HexFormat hex = HexFormat.of();
+    String minField = "18" + hex.toHexDigits((byte) min.length) + hex.formatHex(min);
+    String edited =
+        hex.formatHex(Footers.bytes(file))
+            .replace(minField + "00", minField + afterMin + "00")
+            .replaceFirst("1c000000$", order + "000000");
+    Footer footer = Footers.parse(hex.parseHex(edited), Footers.EVERYTHING);
+    return Footers.summary(footer, ColumnRequest.of("c", Footers.type(type)));
   }
 
-  private static List<Step> steps(String path) {
-    return List.of(path.split("/")).stream().map(name -> new Step(name, Step.NO_ID)).toList();
+  /** What a column index proves of each page, under the chunk's min, max and NULL count if any. */
+  private static String pages(
+      String writer, String field, String chunk, BoundaryOrder order, String pages)
+      throws IOException {
+    FileMetaData file = Footers.thrift(writer, "optional " + field + ";", 1);
+    if (!chunk.isEmpty()) {
+      withBounds(file, chunk);
+      Footers.chunk(file, 0, 0).getStatistics().setNull_count(Long.parseLong(chunk.split(" ")[2]));
+    }
+    Type stored = Footers.chunk(file, 0, 0).getType();
+    ColumnIndex index = new ColumnIndex().setBoundary_order(order);
+    OffsetIndexBuilder offsets = OffsetIndexBuilder.getBuilder();
+    for (String page : pages.split(", ")) {
+      String[] parts = page.replaceFirst("^-$", "0x 0x 5").split(" ");
+      index.addToNull_pages(page.equals("-"));
+      index.addToMin_values(ByteBuffer.wrap(Footers.plain(stored, parts[0])));
+      index.addToMax_values(ByteBuffer.wrap(Footers.plain(stored, parts[1])));
+      index.addToNull_counts(Long.parseLong(parts[2]));
+      offsets.add(10, 5);
+    }
+    PrimitiveType type =
+        MessageTypeParser.parseMessageType("message m { optional " + field + "; }")
+            .getType(0)
+            .asPrimitiveType();
+    Summaries proved =
+        new ColumnSummarizer(ColumnRequest.of("c", ownType(field)))
+            .pages(
+                parse(file),
+                0,
+                ParquetMetadataConverter.fromParquetColumnIndex(type, index),
+                offsets.build());
+    return proved == null
+        ? "ignored"
+        : IntStream.range(0, proved.size())
+            .mapToObj(page -> Footers.describe(proved, page, ownType(field)))
+            .collect(Collectors.joining(", "));
+  }
+
+  private static ValueType ownType(String field) {
+    return Footers.type(field.startsWith("binary") ? "bytes" : "integer 32");
   }
 
   private static FileMetaData file(String writer, String field, String bounds) {
     String declared = "optional " + field.replace("fixed", "fixed_len_byte_array(2)") + ";";
     return withBounds(Footers.thrift(writer, declared, 1), bounds);
-  }
-
-  /** Gives the first chunk the bounds, and two NULLs. */
-  private static FileMetaData withBounds(FileMetaData file, String bounds) {
-    ColumnMetaData chunk = Footers.chunk(file, 0, 0);
-    String[] values = bounds.split(" ");
-    chunk.setStatistics(
-        Footers.statistics(
-            Footers.plain(chunk.getType(), values[0]),
-            Footers.plain(chunk.getType(), values[1]),
-            2));
-    return file;
   }
 
   private static FileMetaData deprecated(FileMetaData file) {

@@ -25,6 +25,8 @@ public final class AtomicFiles {
   /** Stores where a file appears only when it is closed, and a rename is a copy. */
   private static final Set<String> OBJECT_STORES = Set.of("s3", "s3a", "gs", "oss", "cosn");
 
+  private static final String IF_ABSENT = "fs.option.create.conditional.overwrite";
+
   private AtomicFiles() {}
 
   /** The path's file system, without the checksum files that Hadoop keeps beside local ones. */
@@ -55,7 +57,8 @@ public final class AtomicFiles {
         FSDataOutputStreamBuilder<?, ?> builder = fs.createFile(path);
         builder.overwrite(false);
         builder.recursive();
-        builder.opt("fs.option.create.conditional.overwrite", true);
+        // S3A fails a create that asks for this where it is switched off.
+        builder.opt(IF_ABSENT, fs.hasPathCapability(path, IF_ABSENT));
         try (OutputStream out = builder.build()) {
           out.write(content);
         }
@@ -84,7 +87,7 @@ public final class AtomicFiles {
     }
   }
 
-  /** Writes a file in place of any that exists. */
+  /** Writes a file in place of the one that exists. If that fails, the old one stays. */
   public static void replace(FileSystem fs, Path path, byte[] content) throws IOException {
     if (OBJECT_STORES.contains(fs.getUri().getScheme())) {
       try (OutputStream out = fs.create(path, true)) {
@@ -92,6 +95,7 @@ public final class AtomicFiles {
       }
       return;
     }
+    byte[] old = read(fs, path);
     Path draft = draft(fs, path, content);
     try {
       if (Storage.isLocal(path)) {
@@ -100,8 +104,19 @@ public final class AtomicFiles {
         FileContext.getFileContext(fs.getUri(), fs.getConf())
             .rename(draft, path, Options.Rename.OVERWRITE);
       }
-    } finally {
+    } catch (IOException e) {
+      // Some stores, such as ABFS, delete the target and then rename, so it may be gone by now.
+      try {
+        create(fs, path, old);
+      } catch (IOException again) {
+        e.addSuppressed(again);
+        throw new IOException(
+            "%s. If it is now missing, rename %s to it."
+                .formatted(e.getMessage(), Storage.display(draft)),
+            e);
+      }
       fs.delete(draft, false);
+      throw e;
     }
   }
 

@@ -61,9 +61,7 @@ public final class Listing {
     bytes = Arrays.stream(files).mapToLong(FileVersion::length).sum();
     hash = Arrays.hashCode(files);
     // Where times are whole seconds, a file can be replaced with no sign of it in the next listing.
-    boolean coarse =
-        Arrays.stream(files)
-            .allMatch(file -> file.etag().isEmpty() && OpenFile.isWholeSecond(file.modified()));
+    boolean coarse = Arrays.stream(files).allMatch(file -> file.isAmbiguous());
     cacheScope = coarse ? "/" + UUID.randomUUID() : "";
   }
 

@@ -12,8 +12,8 @@ import io.skim.spark.internal.expression.FileMetadata;
 import io.skim.spark.internal.expression.ScanColumn;
 import io.skim.spark.internal.facts.FooterStore;
 import io.skim.spark.internal.settings.Setting;
+import io.skim.spark.internal.storage.FileChangedException;
 import io.skim.spark.internal.storage.OpenFile;
-import io.skim.spark.internal.storage.UnreadableFileException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -108,7 +108,7 @@ final class SplitSource implements Closeable {
     }
     if (planned != null && (footer == null || footer.fingerprint() != planned.fingerprint())) {
       FooterStore.cache().evict(split.file().uri());
-      throw new UnreadableFileException.Changed();
+      throw new FileChangedException();
     }
     findCandidates(planned);
   }

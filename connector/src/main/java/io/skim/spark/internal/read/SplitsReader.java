@@ -1,29 +1,19 @@
 package io.skim.spark.internal.read;
 
-import io.skim.spark.internal.bridge.Scala;
-import io.skim.spark.internal.storage.Storage;
-import io.skim.spark.internal.storage.UnreadableFileException;
-import java.io.FileNotFoundException;
+import io.skim.spark.internal.storage.BadFiles;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
-import org.apache.hadoop.hdfs.BlockMissingException;
-import org.apache.hadoop.security.AccessControlException;
-import org.apache.spark.SparkUpgradeException;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.InputFileBlockHolder;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Reads a task's splits in turn, and decides what becomes of a file that fails. */
 final class SplitsReader<T> implements PartitionReader<T> {
-  private static final Logger LOG = LoggerFactory.getLogger(SplitsReader.class);
-
   /** Makes the cursor for a split. */
   @FunctionalInterface
   interface Cursors<T> {
@@ -53,7 +43,8 @@ final class SplitsReader<T> implements PartitionReader<T> {
         item = reading.cursor().next();
       } catch (IOException | RuntimeException | InternalError e) {
         item = null;
-        ignoreOrThrow(reading.split(), e);
+        new BadFiles(context.plan.ignoreCorruptFiles(), context.plan.ignoreMissingFiles())
+            .passOverOrThrow(context.conf(), reading.split().file(), e);
       }
       if (item != null) {
         rows += item instanceof ColumnarBatch batch ? batch.numRows() : 1;
@@ -91,30 +82,6 @@ final class SplitsReader<T> implements PartitionReader<T> {
     if (ended != null) {
       ended.source().close();
     }
-  }
-
-  private void ignoreOrThrow(FileSplit split, Throwable failure) {
-    if (isIgnored(failure)) {
-      LOG.warn("Skipping the rest of {}", Storage.display(split.file().uri()), failure);
-      return;
-    }
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause instanceof SparkUpgradeException) {
-        throw Scala.raise(cause);
-      }
-    }
-    throw new UnreadableFileException(split.file().uri(), failure);
-  }
-
-  private boolean isIgnored(Throwable failure) {
-    if (failure instanceof FileNotFoundException) {
-      return context.plan.ignoreMissingFiles();
-    }
-    // These files are sound, so passing over them would lose rows.
-    return context.plan.ignoreCorruptFiles()
-        && !(failure instanceof UnreadableFileException.Changed
-            || failure instanceof AccessControlException
-            || failure instanceof BlockMissingException);
   }
 
   @Override

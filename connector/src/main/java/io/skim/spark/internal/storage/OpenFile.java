@@ -1,103 +1,120 @@
 package io.skim.spark.internal.storage;
 
+import io.skim.internal.footer.ByteRange;
 import io.skim.internal.footer.FileTail;
 import io.skim.internal.footer.FileVersion;
+import io.skim.spark.internal.bridge.S3Objects;
 import java.io.Closeable;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.SeekableInputStream;
 
 /**
  * A listed file, opened once and checked to be the version listed. Its tail is read once too, and
- * serves every later read of the footer or of the indexes before it.
+ * serves every later read of those bytes.
  */
 public final class OpenFile implements InputFile, Closeable {
-  private static final int LOCAL_TAIL_BYTES = 4 << 10;
-  private static final int REMOTE_TAIL_BYTES = 64 << 10;
-  private static final int MILLIS_PER_SECOND = 1_000;
+  /** On an object store, this many bytes too many cost less than a second request. */
+  private static final int SPARE_BYTES = 64 << 10;
+
+  /**
+   * When only a footer is wanted, the spare bytes are at most one part in this many of the file.
+   */
+  private static final int SPARE_SHARE = 16;
+
+  /** Local reads are either small or bypass the buffer, so a large one only reads too much. */
+  private static final int LOCAL_BUFFER_BYTES = 4 << 10;
 
   private final FileVersion version;
   private final Path path;
   private final FSDataInputStream in;
+  private final boolean vectored;
   private final FileTail tail;
+  private final long tailFrom;
 
-  private OpenFile(FileVersion version, Path path, FSDataInputStream in, FileTail tail) {
+  private OpenFile(
+      Configuration conf, FileVersion version, Path path, FSDataInputStream in, int guess)
+      throws IOException {
     this.version = version;
     this.path = path;
     this.in = in;
-    this.tail = tail;
+    this.vectored =
+        !Storage.isLocal(path) && conf.getBoolean("parquet.hadoop.vectored.io.enabled", true);
+    try {
+      this.tail = FileTail.read(this::fetch, version.length(), guess);
+    } catch (Throwable e) {
+      IOUtils.closeStream(in);
+      throw e;
+    }
+    this.tailFrom = version.length() - tail.bytes().length;
   }
 
   /**
    * Opens the file and reads its footer.
    *
-   * @param footerLength the likely length of the footer, or 0 for no idea
+   * @param footerLength the length of the footer, or 0 if it is not known
    */
   public static OpenFile open(Configuration conf, FileVersion version, int footerLength)
       throws IOException {
-    return open(conf, version, footerLength, false);
+    Path path = path(version);
+    int spare = Storage.isObjectStore(path) ? SPARE_BYTES : FileTail.TRAILER_BYTES;
+    return open(conf, version, path, footerLength + spare, false);
+  }
+
+  /**
+   * Reads the footer of a file of which nothing else is wanted.
+   *
+   * @param likelyLength the length of a similar file's footer, or 0
+   */
+  public static FileTail readTail(Configuration conf, FileVersion version, int likelyLength)
+      throws IOException {
+    Path path = path(version);
+    long spare = likelyLength == 0 ? SPARE_BYTES : version.length() / SPARE_SHARE;
+    int guess = Storage.isObjectStore(path) ? likelyLength + (int) Math.min(spare, SPARE_BYTES) : 0;
+    try (OpenFile file = open(conf, version, path, guess + FileTail.TRAILER_BYTES, true)) {
+      return file.tail;
+    }
   }
 
   private static OpenFile open(
-      Configuration conf, FileVersion version, int footerLength, boolean tailOnly)
+      Configuration conf, FileVersion version, Path path, int guess, boolean tailOnly)
       throws IOException {
-    Path path = path(version);
     FileSystem fs = path.getFileSystem(conf);
-    int guess = footerLength + (Storage.isLocal(path) ? LOCAL_TAIL_BYTES : REMOTE_TAIL_BYTES);
-    FSDataInputStream pinned = S3Objects.openListed(fs, path, version, tailOnly);
-    FSDataInputStream in = pinned == null ? plainly(fs, path) : pinned;
     try {
-      FileTail tail;
-      try {
-        // Not a positioned read, for which Hadoop's local file system opens the file again.
-        tail =
-            FileTail.read(
-                (position, buffer, offset, length) -> {
-                  in.seek(position);
-                  in.readFully(buffer, offset, length);
-                },
-                version.length(),
-                guess);
-      } catch (IOException e) {
-        if (isListed(version, fs.getFileStatus(path))) {
-          throw e;
-        }
-        // A pinned stream refuses a new version unseen, so nothing says that it is corrupt.
-        throw pinned == null ? changedAndUnreadable(e) : new UnreadableFileException.Changed();
+      FSDataInputStream pinned = S3Objects.openListed(fs, path, version, tailOnly);
+      if (pinned != null) {
+        return new OpenFile(conf, version, path, pinned, guess);
       }
-      if (pinned == null && !isListed(version, fs.getFileStatus(path))) {
-        throw new UnreadableFileException.Changed();
+    } catch (IOException e) {
+      // Some stores list another ETag than they serve. The check below tells that from a change.
+      if (!S3Objects.isOtherEtag(e)) {
+        throw e;
       }
-      return new OpenFile(version, path, in, tail);
+    }
+    FSDataInputStream in =
+        Storage.isLocal(path) ? fs.open(path, LOCAL_BUFFER_BYTES) : fs.open(path);
+    OpenFile file = new OpenFile(conf, version, path, in, guess);
+    try {
+      if (FileVersions.replacement(fs, path, version) != null) {
+        throw new FileChangedException();
+      }
+      return file;
     } catch (Throwable e) {
-      in.close();
+      IOUtils.closeStream(in);
       throw e;
     }
-  }
-
-  /** Reads the footer of a file of which nothing else is wanted. */
-  public static FileTail readTail(Configuration conf, FileVersion version, int footerLength)
-      throws IOException {
-    try (OpenFile file = open(conf, version, footerLength, true)) {
-      return file.tail();
-    }
-  }
-
-  /** Local reads are either small or bypass the buffer, so a large one only reads too much. */
-  private static FSDataInputStream plainly(FileSystem fs, Path path) throws IOException {
-    return Storage.isLocal(path) ? fs.open(path, LOCAL_TAIL_BYTES) : fs.open(path);
-  }
-
-  /** To ignoreCorruptFiles this is a corrupt file, as it is for Spark's reader. */
-  private static IOException changedAndUnreadable(IOException cause) {
-    return new IOException(new UnreadableFileException.Changed().getMessage(), cause);
   }
 
   public static FileVersion version(FileStatus status) {
@@ -113,30 +130,71 @@ public final class OpenFile implements InputFile, Closeable {
     return new Path(URI.create(version.uri()));
   }
 
-  public static boolean isWholeSecond(long millis) {
-    return millis % MILLIS_PER_SECOND == 0;
-  }
-
-  private static boolean isListed(FileVersion listed, FileStatus status) {
-    if (status.getLen() != listed.length()) {
-      return false;
-    }
-    if (!listed.etag().isEmpty() && status instanceof EtagSource now && now.getEtag() != null) {
-      return listed.etag().replace("\"", "").equals(now.getEtag().replace("\"", ""));
-    }
-    // Some stores give milliseconds in a listing, but only seconds for one file.
-    long modified = status.getModificationTime();
-    return modified == listed.modified()
-        || (isWholeSecond(modified)
-            && modified / MILLIS_PER_SECOND == listed.modified() / MILLIS_PER_SECOND);
-  }
-
   public Path path() {
     return path;
   }
 
   public FileTail tail() {
     return tail;
+  }
+
+  /**
+   * The bytes of some ranges, which are ascending and do not overlap. Each buffer is on the heap,
+   * at position 0, and may share its array with others.
+   */
+  public List<ByteBuffer> read(List<ByteRange> ranges) throws IOException {
+    List<ByteRange> runs = new ArrayList<>();
+    for (ByteRange range : ranges) {
+      if (range.offset() < 0
+          || range.length() < 0
+          || range.offset() > getLength() - range.length()) {
+        throw new EOFException("it has no " + range.length() + " bytes at " + range.offset());
+      }
+      ByteRange last = runs.isEmpty() ? null : runs.get(runs.size() - 1);
+      if (last != null && last.end() == range.offset() && range.end() - last.offset() < 1 << 30) {
+        runs.set(runs.size() - 1, new ByteRange(last.offset(), last.length() + range.length()));
+      } else {
+        runs.add(range);
+      }
+    }
+    List<ByteRange> far = runs.stream().takeWhile(run -> run.offset() < tailFrom).toList();
+    List<ByteBuffer> fetched = vectored && far.size() > 1 ? VectoredReads.read(in, far) : null;
+    List<ByteBuffer> buffers = new ArrayList<>();
+    for (int i = 0; i < runs.size(); i++) {
+      ByteRange run = runs.get(i);
+      ByteBuffer bytes = fetched != null && i < far.size() ? fetched.get(i) : read(run);
+      while (buffers.size() < ranges.size() && ranges.get(buffers.size()).end() <= run.end()) {
+        ByteRange range = ranges.get(buffers.size());
+        buffers.add(bytes.slice((int) (range.offset() - run.offset()), range.length()));
+      }
+    }
+    return buffers;
+  }
+
+  private ByteBuffer read(ByteRange range) throws IOException {
+    byte[] bytes = new byte[range.length()];
+    readFully(range.offset(), bytes, 0, bytes.length);
+    return ByteBuffer.wrap(bytes);
+  }
+
+  /** Reads a range that lies in the file. What the tail holds of it is not fetched again. */
+  void readFully(long position, byte[] buffer, int offset, int length) throws IOException {
+    int missing = (int) Math.max(0, Math.min(length, tailFrom - position));
+    if (missing > 0) {
+      fetch(position, buffer, offset, missing);
+    }
+    if (missing < length) {
+      int from = (int) (position + missing - tailFrom);
+      System.arraycopy(tail.bytes(), from, buffer, offset + missing, length - missing);
+    }
+  }
+
+  /** Not a positioned read, for which Hadoop's local file system opens the file again. */
+  private void fetch(long position, byte[] buffer, int offset, int length) throws IOException {
+    if (in.getPos() != position) {
+      in.seek(position);
+    }
+    in.readFully(buffer, offset, length);
   }
 
   @Override
@@ -147,7 +205,7 @@ public final class OpenFile implements InputFile, Closeable {
   /** A view of the one stream. Closing it leaves the file open. */
   @Override
   public SeekableInputStream newStream() {
-    return new ViewStream(new FileView(in, !Storage.isLocal(path), version.length(), tail.bytes()));
+    return new FileView(this);
   }
 
   @Override

@@ -1,11 +1,13 @@
 package io.skim.spark.internal.storage;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -15,6 +17,7 @@ import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 
 /** A Hadoop configuration, with who is asking and the means to send it to executors. */
@@ -24,7 +27,12 @@ public final class Storage {
       Pattern.compile(
           "(?i)^(fs|dfs|hadoop|google|ozone|alluxio)\\.|key|secret|token|credential|password|auth|crypt");
 
-  private static final Pattern PASSWORD_IN_URI = Pattern.compile("(://[^/:@]*):[^/@]*@");
+  /** Hadoop prints a path unescaped, so a password may hold "/" or "@". A port is no password. */
+  private static final Pattern PASSWORD_IN_URI =
+      Pattern.compile("(://[^/:@\\[\\s]*):(?:[^/\\n]*|(?!\\d*/)[^@\\s]*)@");
+
+  private static final Set<String> OBJECT_STORES =
+      Set.of("s3", "s3a", "gs", "abfs", "abfss", "wasb", "wasbs", "oss", "cosn");
 
   private final Configuration conf;
   private final String[] entries;
@@ -103,6 +111,24 @@ public final class Storage {
   public static String describe(List<?> paths) {
     String first = paths.isEmpty() ? "no paths" : display(paths.get(0));
     return paths.size() < 2 ? first : first + " and " + (paths.size() - 1) + " more";
+  }
+
+  /** The failure itself, or a copy if any message in it shows a password. */
+  public static Throwable withoutPasswords(Throwable failure) {
+    if (!PASSWORD_IN_URI.matcher(Utils.exceptionString(failure)).find()) {
+      return failure;
+    }
+    Throwable copy =
+        failure instanceof FileNotFoundException
+            ? new FileNotFoundException(display(failure))
+            : new IOException(display(failure));
+    copy.setStackTrace(failure.getStackTrace());
+    return failure.getCause() == null ? copy : copy.initCause(withoutPasswords(failure.getCause()));
+  }
+
+  /** Whether each read of the path is a request, which costs more than its bytes. */
+  static boolean isObjectStore(Path path) {
+    return OBJECT_STORES.contains(String.valueOf(path.toUri().getScheme()));
   }
 
   /** Whether reading the path costs processor time more than it costs waiting. */

@@ -7,8 +7,8 @@ import io.skim.internal.footer.Selection;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.facts.index.IndexedSchemas;
 import io.skim.spark.internal.listing.Listing;
+import io.skim.spark.internal.storage.BadFiles;
 import io.skim.spark.internal.storage.OpenFile;
-import io.skim.spark.internal.storage.UnreadableFileException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -85,7 +85,7 @@ final class SchemaInference {
       noteSchema(file, Listing.of(index));
       return schema(deciding, reader.getFooter(), settings);
     } catch (IOException | RuntimeException e) {
-      throw new UnreadableFileException(first.uri(), e);
+      throw BadFiles.noSchema(first, e);
     }
   }
 

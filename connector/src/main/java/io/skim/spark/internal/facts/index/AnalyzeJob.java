@@ -7,11 +7,10 @@ import io.skim.internal.footer.FooterParser;
 import io.skim.internal.footer.FooterParts;
 import io.skim.spark.internal.facts.index.Manifest.Batch;
 import io.skim.spark.internal.storage.AtomicFiles;
+import io.skim.spark.internal.storage.BadFiles;
 import io.skim.spark.internal.storage.OpenFile;
 import io.skim.spark.internal.storage.Shipped;
 import io.skim.spark.internal.storage.Storage;
-import io.skim.spark.internal.storage.UnreadableFileException;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.URI;
@@ -139,11 +138,7 @@ final class AnalyzeJob implements Function<byte[], byte[]> {
           pending.add(found.blooms());
         }
       } catch (IOException | RuntimeException e) {
-        UnreadableFileException failure = new UnreadableFileException(version.uri(), e);
-        if (!(e instanceof FileNotFoundException ? ignoreMissing : ignoreCorrupt)) {
-          throw failure;
-        }
-        LOG.warn("Leaving a file out of the index. {}", failure.getMessage());
+        new BadFiles(ignoreCorrupt, ignoreMissing).passOverOrThrow(hadoop, version, e);
       }
       if (pending.stream().flatMap(List::stream).mapToLong(FileBloom::bytes).sum()
           >= BLOOM_FILE_BYTES) {

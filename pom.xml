@@ -166,11 +166,6 @@
           <artifactId>exec-maven-plugin</artifactId>
           <version>3.6.3</version>
         </plugin>
-        <plugin>
-          <groupId>org.codehaus.mojo</groupId>
-          <artifactId>flatten-maven-plugin</artifactId>
-          <version>1.7.3</version>
-        </plugin>
       </plugins>
     </pluginManagement>
 

@@ -10,9 +10,14 @@
     <version>0.1.0</version>
   </parent>
 
-  <artifactId>skim-spark-${spark.line}_${scala.binary}</artifactId>
+  <artifactId>skim-spark</artifactId>
   <name>skim connector</name>
   <description>Lakehouse-style skipping for plain Parquet directories in Apache Spark</description>
+
+  <properties>
+    <!-- What users know the jar as: the start of its file name, and its installed artifactId. -->
+    <skim.artifact>skim-spark-${spark.line}_${scala.binary}</skim.artifact>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -46,6 +51,7 @@
   </dependencies>
 
   <build>
+    <finalName>${skim.artifact}-${project.version}</finalName>
     <resources>
       <resource>
         <directory>src/main/resources</directory>
@@ -104,26 +110,44 @@
           </execution>
         </executions>
       </plugin>
-      <!-- The jar holds all that Spark lacks, so the installed POM has no parent and no dependency. -->
+      <!-- Maven wants a constant artifactId, so the jar is installed under a POM of its own. -->
       <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>flatten-maven-plugin</artifactId>
+        <artifactId>maven-resources-plugin</artifactId>
         <executions>
           <execution>
-            <!-- Before the jar is shaded, other modules of the build still need the dependencies. -->
+            <id>installed-pom</id>
             <phase>package</phase>
             <goals>
-              <goal>flatten</goal>
+              <goal>copy-resources</goal>
             </goals>
             <configuration>
               <outputDirectory>${project.build.directory}/spark-${spark.line}</outputDirectory>
-              <pomElements>
-                <name>resolve</name>
-                <description>resolve</description>
-                <dependencies>remove</dependencies>
-                <profiles>remove</profiles>
-                <repositories>remove</repositories>
-              </pomElements>
+              <resources>
+                <resource>
+                  <directory>src/main/install</directory>
+                  <filtering>true</filtering>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-install</id>
+            <phase>none</phase>
+          </execution>
+          <execution>
+            <id>install-for-the-line</id>
+            <phase>install</phase>
+            <goals>
+              <goal>install-file</goal>
+            </goals>
+            <configuration>
+              <file>${project.build.directory}/${project.build.finalName}.jar</file>
+              <pomFile>${project.build.directory}/spark-${spark.line}/installed.pom</pomFile>
             </configuration>
           </execution>
         </executions>

@@ -21,7 +21,7 @@
   <dependencies>
     <dependency>
       <groupId>io.skim</groupId>
-      <artifactId>skim-spark-${spark.line}_${scala.binary}</artifactId>
+      <artifactId>skim-spark</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>
     </dependency>

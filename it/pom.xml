@@ -33,7 +33,7 @@
     <!-- Only so that the jar is built first. -->
     <dependency>
       <groupId>io.skim</groupId>
-      <artifactId>skim-spark-${spark.line}_${scala.binary}</artifactId>
+      <artifactId>skim-spark</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
       <exclusions>

@@ -22,6 +22,7 @@
     <module>filters</module>
     <module>footer-metadata</module>
     <module>connector</module>
+    <module>it/first-release</module>
     <module>it</module>
     <module>benchmarks</module>
   </modules>
@@ -32,7 +33,9 @@
 
     <!-- The default Spark line. Each spark-* profile overrides what differs from it. -->
     <spark.line>4.1</spark.line>
+    <!-- The line's last patch release, which the jar is built on, and its first. -->
     <spark.version>4.1.4</spark.version>
+    <spark.first>${spark.line}.0</spark.first>
     <scala.binary>2.13</scala.binary>
     <parquet.version>1.16.0</parquet.version>
     <hadoop.version>3.4.2</hadoop.version>
@@ -59,7 +62,10 @@
       --add-opens=java.base/sun.util.calendar=ALL-UNNAMED
       -Dio.netty.tryReflectionSetAccessible=true</spark.jvm.args>
     <!-- Tests run many small queries once each, which the quick compiler serves best. -->
-    <test.jvm.args>-Xmx1g -Xss4m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=400m</test.jvm.args>
+    <test.jvm.args>-Xms1g -Xmx1g -Xss4m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
+      -XX:ReservedCodeCacheSize=400m -XX:MetaspaceSize=400m</test.jvm.args>
+    <!-- The folder with the hazard tables and Parquet's public test files. -->
+    <skim.shared>${maven.multiModuleProjectDirectory}/../shared</skim.shared>
   </properties>
 
   <dependencyManagement>
@@ -146,7 +152,7 @@
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>
             <systemPropertyVariables>
-              <skim.shared>${maven.multiModuleProjectDirectory}/../shared</skim.shared>
+              <skim.shared>${skim.shared}</skim.shared>
               <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>
               <jqwik.reporting.onlyfailures>true</jqwik.reporting.onlyfailures>
             </systemPropertyVariables>

@@ -43,6 +43,26 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Only so that the list of that release's jars is written first. -->
+    <dependency>
+      <groupId>io.skim</groupId>
+      <artifactId>skim-it-first-release</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-tree</artifactId>
+      <version>9.8</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.testcontainers</groupId>
       <artifactId>testcontainers</artifactId>

@@ -14,8 +14,10 @@ import org.apache.spark.launcher.JavaModuleOptions;
 
 /** The options of one spark-submit, and a Spark installation made from Maven's jars to run it. */
 public final class Submission {
-  /** Small queries that each run once are served best by the quick compiler. */
-  private static final String QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xshare:auto";
+  /** These JVMs spend their short lives on loading classes, and run each small query once. */
+  private static final String QUICK_JVM =
+      "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xshare:auto -XX:MetaspaceSize=400m"
+          + " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
 
   private final Path directory;
   private final List<String> options = new ArrayList<>();

@@ -334,5 +334,13 @@
         <module>delta-layout</module>
       </modules>
     </profile>
+
+    <!-- Spark's own test suites, with skim as the Parquet reader: spark-suites/run -->
+    <profile>
+      <id>spark-suites</id>
+      <modules>
+        <module>spark-suites</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

@@ -82,7 +82,7 @@ record ColumnKind(
                   + "z".repeat(70)
                   + "a|z|\u00f6l|\uff3a|\ud83d\ude42",
               "BINARY",
-              "substring(%s, 1, 2)|left(%s, 1)|upper(%s)|startswith(%s, 'ab')|(%s LIKE 'b%%')"),
+              "substring(%s, 1, 2)|left(%s, 1)|upper(%s)|startswith(%s, 'ab')|(%s LIKE 'b%%')|(%s LIKE '%%c%%')"),
           new ColumnKind(
               "bytes",
               "BINARY",
@@ -114,6 +114,10 @@ record ColumnKind(
               "-1 00:00:00|0 00:00:00|0 00:00:00.5|400 01:00:00",
               "STRING",
               "abs(%s)"));
+
+  /** A column with no gaps between its values, in which a bound that is off by one shows. */
+  static final ColumnKind DENSE =
+      of("n", "INT", "-2|-1|0|1|2|3|4|5|6|7|8|9", "BIGINT|DOUBLE|DECIMAL(12,2)", "coalesce(%s, 4)");
 
   /** The partition columns. */
   static final List<ColumnKind> PARTITIONS =

@@ -4,45 +4,43 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.skim.spark.testing.Lake;
 import io.skim.spark.testing.Run;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
-import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
+import java.util.TreeMap;
+import org.apache.commons.collections4.ListUtils;
 import org.junit.jupiter.api.Test;
 
 /**
- * Random queries over random tables give the rows of Spark's own reader. For a long run, set {@code
+ * Random queries over random tables give the rows of Spark's own reader, which runs the same query
+ * on the same files under the same settings, with no filter pushdown. For a long run, set {@code
  * skim.differential.queries}. A failure names a table's seed: {@code skim.differential.seed} starts
  * from it.
  */
 class DifferentialTest {
-  private static final int QUERIES = Integer.getInteger("skim.differential.queries", 300);
+  private static final int QUERIES = Integer.getInteger("skim.differential.queries", 195);
   private static final long FIRST_SEED = Long.getLong("skim.differential.seed", 1);
-  private static final int QUERIES_PER_TABLE = Math.min(QUERIES / 4, 200);
+  private static final int QUERIES_PER_TABLE = 65;
   private static final List<String> ZONES =
       List.of("UTC", "America/Los_Angeles", "America/St_Johns", "Asia/Kolkata");
+  private static final List<String> SAVINGS =
+      List.of("rowGroupsAnswered", "rowGroupsSkipped", "rowsSkippedByIndex", "rowsSkippedLate");
 
-  private final List<String> failures = new ArrayList<>();
-  private int compared;
-  private int refusedBySpark;
-  private int savedWork;
+  // How many queries were compared, were refused by Spark, and saved work in each way.
+  private final Map<String, Integer> counts = new TreeMap<>();
 
   @Test
   void givesTheRowsOfSparksOwnReader() {
-    for (long seed = FIRST_SEED; compared < QUERIES && failures.isEmpty(); seed++) {
-      checkTable(seed);
-      if (seed % 2 == 0 || compared >= QUERIES) {
-        System.out.printf(
-            "%d queries compared, of which %d skipped work; Spark refused %d more%n",
-            compared, savedWork, refusedBySpark);
-      }
-      assertThat(refusedBySpark).as("queries that are not valid").isLessThan(compared / 4);
+    for (int table = 0; table * QUERIES_PER_TABLE < QUERIES; table++) {
+      checkTable(FIRST_SEED + table);
+      System.out.println("Queries up to seed " + (FIRST_SEED + table) + ": " + counts);
     }
 
-    assertThat(failures).isEmpty();
-    assertThat(savedWork).as("queries that skipped anything").isGreaterThan(compared / 2);
+    // A test that has lost its aim would pass too.
+    int compared = counts.get("compared");
+    assertThat(counts.getOrDefault("refused", 0)).isLessThan(compared / 10);
+    assertThat(counts.get("skipped rows")).isGreaterThan(compared / 2);
+    assertThat(counts).containsKeys(SAVINGS.toArray(String[]::new));
   }
 
   private void checkTable(long seed) {
@@ -51,39 +49,55 @@ class DifferentialTest {
     Lake lake =
         new Lake()
             .set("spark.sql.shuffle.partitions", 1)
-            .set("spark.sql.session.timeZone", ZONES.get(random.nextInt(ZONES.size())));
-    useCodegen(
-        lake.set("spark.sql.ui.explainMode", "simple")
-            .set("spark.sql.leafNodeDefaultParallelism", 1),
-        false);
-    RandomTable table = new RandomTable(random, lake);
+            .set("spark.sql.leafNodeDefaultParallelism", 1)
+            .set("spark.sql.ui.explainMode", "simple")
+            .set("spark.sql.session.timeZone", ZONES.get(random.nextInt(ZONES.size())))
+            .set("spark.skim.indexLocation", Lake.directory());
+    codegen(false).forEach(lake::set);
+    RandomTable table = new RandomTable(seed, random, lake);
     lake.view("t", reader -> reader.schema(table.schema()), table.path().toString());
-    // Spark's reader gives the table's rows once, and Spark works out each true answer from those.
-    Dataset<Row> stored = lake.truth().table("t");
-    List<Row> rows = stored.collectAsList();
-    stored.createOrReplaceTempView("files");
-    lake.truth().createDataFrame(rows, stored.schema()).createOrReplaceTempView("t");
-    RandomQueries queries = new RandomQueries(random, table.columns());
-    for (int i = 0; i < QUERIES_PER_TABLE && compared < QUERIES && failures.isEmpty(); i++) {
-      // Compiling costs more than these queries do, so most of them are interpreted.
-      useCodegen(lake, random.nextInt(40) == 0);
-      lake.set("spark.sql.adaptive.enabled", random.nextInt(5) == 0)
-          .set("spark.sql.ansi.enabled", random.nextBoolean())
-          .set("spark.sql.parquet.enableVectorizedReader", random.nextInt(10) > 0)
-          .set("spark.sql.parquet.columnarReaderBatchSize", random.nextBoolean() ? 50 : 1_024)
-          .set("spark.sql.files.minPartitionNum", random.nextInt(5) == 0 ? 3 : 1)
-          .set("spark.skim.rules.enabled", random.nextInt(6) > 0)
-          .set("spark.skim.footers.maxPerPlan", random.nextInt(8) == 0 ? 1 : 1_000);
+    RandomQueries queries = new RandomQueries(random, table);
+    for (int i = 0; i < QUERIES_PER_TABLE; i++) {
+      if (i == QUERIES_PER_TABLE * 2 / 3) {
+        String columns = String.join(", ", table.bloomColumns());
+        lake.skim().sql("ANALYZE TABLE t COMPUTE STATISTICS FOR COLUMNS rid, " + columns);
+      }
+      Map<String, Object> settings = settings(random, i % 4 == 0);
+      settings.forEach(lake::set);
       if (random.nextInt(4) == 0) {
         Lake.forgetFooters();
       }
-      compare(lake, rows.size(), queries.next(), "seed " + seed + ", query " + i);
+      String query = queries.next();
+      String name = "Seed %d, query %d: %s%nunder %s".formatted(seed, i, query, settings);
+      compare(lake, table.rows(), query, name);
     }
   }
 
-  private static void useCodegen(Lake lake, boolean on) {
-    lake.set("spark.sql.codegen.wholeStage", on)
-        .set("spark.sql.codegen.factoryMode", on ? "FALLBACK" : "NO_CODEGEN");
+  private static Map<String, Object> settings(Random random, boolean compiled) {
+    Map<String, Object> settings = new TreeMap<>(codegen(compiled));
+    settings.put("spark.sql.adaptive.enabled", random.nextInt(5) == 0);
+    settings.put("spark.sql.ansi.enabled", random.nextBoolean());
+    settings.put("spark.sql.parquet.enableVectorizedReader", random.nextInt(10) > 0);
+    settings.put("spark.sql.parquet.columnarReaderBatchSize", random.nextBoolean() ? 50 : 1_024);
+    settings.put("spark.sql.files.minPartitionNum", random.nextInt(5) == 0 ? 3 : 1);
+    settings.put("spark.sql.files.openCostInBytes", 0);
+    settings.put("spark.skim.rules.enabled", random.nextInt(6) > 0);
+    settings.put("spark.skim.footers.maxPerPlan", random.nextInt(8) == 0 ? 1 : 1_000);
+    settings.put("spark.skim.joinKeys.maxRanges", random.nextInt(4) == 0 ? 2 : 10_000);
+    return settings;
+  }
+
+  /**
+   * Compiling costs more than these queries do, so one in four is compiled. Both readers get the
+   * same mode, as a difference between Spark's interpreter and its generated code is none of
+   * skim's.
+   */
+  private static Map<String, Object> codegen(boolean on) {
+    return Map.of(
+        "spark.sql.codegen.wholeStage",
+        on,
+        "spark.sql.codegen.factoryMode",
+        on ? "FALLBACK" : "NO_CODEGEN");
   }
 
   private void compare(Lake lake, int tableRows, String query, String name) {
@@ -91,30 +105,30 @@ class DifferentialTest {
     try {
       truth = Lake.run(lake.truth().sql(query));
     } catch (Exception invalidOrOverflows) {
-      refusedBySpark++;
+      count("refused", true);
       return;
     }
-    compared++;
+    Run skim;
     try {
-      Run skim = Lake.run(lake.skim().sql(query));
-      List<String> expected = truth.rows().stream().sorted().toList();
-      List<String> actual = skim.rows().stream().sorted().toList();
-      if (!actual.equals(expected)) {
-        // Over files, Spark's optimizer rewrites some casts, wrongly in an hour that clocks repeat.
-        String overFiles = "WITH t AS (SELECT * FROM files) " + query;
-        expected = Lake.run(lake.truth().sql(overFiles)).rows().stream().sorted().toList();
-      }
-      if (!actual.equals(expected)) {
-        failures.add(
-            "%s: %s%nexpected %.300s%nbut got %.300s%n%s"
-                .formatted(name, query, expected, actual, skim.explain()));
-      }
-      savedWork += skim.metric("numOutputRows") < tableRows ? 1 : 0;
+      skim = Lake.run(lake.skim().sql(query));
     } catch (Exception e) {
-      failures.add(
-          "%s: %s%nthrew %.600s%nfrom %.2000s"
-              .formatted(
-                  name, query, e, ExceptionUtils.getStackTrace(ExceptionUtils.getRootCause(e))));
+      throw new AssertionError(name + "\nfailed: " + e, e);
+    }
+    List<String> lost = ListUtils.subtract(truth.rows(), skim.rows());
+    List<String> added = ListUtils.subtract(skim.rows(), truth.rows());
+    if (!lost.isEmpty() || !added.isEmpty()) {
+      throw new AssertionError(
+          "%s%nWrong rows: lost %.300s, added %.300s%n%s"
+              .formatted(name, lost, added, skim.explain()));
+    }
+    count("compared", true);
+    count("skipped rows", skim.metric("numOutputRows") < tableRows);
+    SAVINGS.forEach(metric -> count(metric, skim.metric(metric) > 0));
+  }
+
+  private void count(String what, boolean happened) {
+    if (happened) {
+      counts.merge(what, 1, Integer::sum);
     }
   }
 }

@@ -6,97 +6,156 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Random queries over the view {@code t}, each with just one right answer. */
+/**
+ * Random queries over the view {@code t}, each with just one right answer. Each aims at one row,
+ * often the first or last of a page: most of its constants are that row's values or their
+ * neighbours, so that its filter passes some rows and turns on a container's bounds.
+ */
 final class RandomQueries {
+  private static final List<String> RANGES = List.of("<", "<=", ">", ">=");
   private static final List<String> COMPARISONS = List.of("=", "<", "<=", ">", ">=", "<>", "<=>");
+  private static final List<String> OTHER_NUMBERS =
+      List.of("198.5", "198.5D", "0.1F", "2147483648L", "-129", "16777216F", "1.275", "1E19", "2L");
 
   /** An expression of one column, and a source of constants to compare it with. */
   private record Term(String sql, Supplier<String> constants) {}
 
   private final Random random;
+  private final RandomTable table;
   private final List<ColumnKind> columns;
+  // The shapes take turns, so that even a short run has its share of each.
+  private final List<Supplier<String>> shapes =
+      List.of(
+          () -> select(filter(2)),
+          this::count,
+          this::top,
+          () -> select(lookup()),
+          this::aggregate,
+          this::join,
+          () -> select(filter(1)),
+          this::count,
+          this::limit,
+          () -> select(lookup()),
+          this::aggregate,
+          this::top,
+          this::join);
+  private int made;
+  private RandomTable.Row aim;
 
-  RandomQueries(Random random, List<ColumnKind> columns) {
+  RandomQueries(Random random, RandomTable table) {
     this.random = random;
-    this.columns = columns;
+    this.table = table;
+    this.columns = table.columns();
   }
 
   String next() {
-    return switch (random.nextInt(10)) {
-      case 0, 1, 2, 3 -> "SELECT %s FROM t WHERE %s".formatted(projection(), filter(2));
-      case 4, 5, 6 -> aggregate();
-      case 7 -> top();
-      case 8 -> join();
-      default ->
-          random.nextBoolean()
-              ? top()
-              : "SELECT count(*) FROM (SELECT rid FROM t%s LIMIT %d)".formatted(where(), limit());
-    };
+    aim = table.randomRow();
+    return shapes.get(made++ % shapes.size()).get();
   }
 
-  private String projection() {
-    return pick(List.of("*", "rid", "rid, xs, m, " + pick(columns).name()));
+  private String select(String filter) {
+    String projection = pick(List.of("*", "rid", "rid, xs, m, " + pick(columns).name()));
+    return "SELECT %s FROM t WHERE %s".formatted(projection, filter);
   }
 
-  private String where() {
-    return random.nextInt(3) == 0 ? "" : " WHERE " + filter(1);
+  /** Tests for single values, which dictionaries and bloom filters answer. */
+  private String lookup() {
+    Supplier<String> test =
+        () -> {
+          Term term = plainTerm();
+          return "%s IN (%s)".formatted(term.sql(), many(3, term.constants(), ", "));
+        };
+    return many(3, test, pick(List.of(" AND ", " OR ")));
   }
 
-  private int limit() {
-    return pick(List.of(1, 3, 25, 400));
+  /** A bare count is answered from every row group that is judged ALL, and so shows a false one. */
+  private String count() {
+    return "SELECT p, count(*) FROM t WHERE %s GROUP BY p"
+        .formatted(random.nextBoolean() ? wide() : filter(1));
   }
 
+  /** Few measures, since a row group is scanned unless its footer proves them all. */
   private String aggregate() {
-    String measures = many(3, this::measure);
-    String group = pick(List.of("", "", "p", "p, q"));
+    String measures = many(3, this::measure, ", ");
+    String group = pick(List.of("", "p", "p, q", "p, q"));
     if (group.isEmpty()) {
       return "SELECT %s FROM t%s".formatted(measures, where());
     }
-    return random.nextInt(5) == 0
+    return random.nextInt(8) == 0
         ? "SELECT DISTINCT %s FROM t%s".formatted(group, where())
         : "SELECT %s, %s FROM t%s GROUP BY %s".formatted(group, measures, where(), group);
   }
 
   private String measure() {
     ColumnKind column = pick(columns);
+    String function = pick(List.of("min", "max"));
     // Which zero is the least of -0.0 and 0.0 depends on the order of rows. Adding 0 merges them.
     String extreme =
-        "%s(%s)%s"
-            .formatted(
-                pick(List.of("min", "max")), column.name(), column.isFloating() ? " + 0" : "");
-    return pick(List.of("count(*)", "count(" + column.name() + ")", extreme, extreme));
+        "%s(%s)%s".formatted(function, column.name(), column.isFloating() ? " + 0" : "");
+    String count = "count(" + column.name() + ")";
+    return pick(List.of("count(*)", count, count, extreme, extreme, function + "(rid)"));
   }
 
+  /** The row's id breaks ties, which Spark would break by the order of its splits. */
   private String top() {
     return "SELECT rid FROM t%s ORDER BY %s %s NULLS %s, rid LIMIT %d"
         .formatted(
             where(),
-            pick(columns).name(),
+            random.nextInt(3) == 0 ? "rid" : pick(columns).name(),
             pick(List.of("ASC", "DESC")),
-            pick(List.of("FIRST", "LAST")),
-            limit());
+            pick(List.of("FIRST", "LAST", "LAST")),
+            random.nextInt(4) == 0 ? 1 : nearWholeGroups(3));
+  }
+
+  /** Only the rows are counted, since any of them may be the ones that Spark returns. */
+  private String limit() {
+    return "SELECT count(*) FROM (SELECT rid FROM t%s LIMIT %d)"
+        .formatted(where(), nearWholeGroups(pick(List.of(5, 40))));
+  }
+
+  private int nearWholeGroups(int most) {
+    return random.nextInt(1, most + 1) * RandomTable.GROUP_ROWS + pick(List.of(0, 1, 1, 2));
   }
 
   private String join() {
-    Term key = term();
+    Term key = random.nextBoolean() ? plainTerm() : term();
+    // Without the rules, Spark prunes by a join's keys only if their side has a selective filter.
     String keys =
-        Stream.generate(() -> "SELECT " + key.constants().get() + " x")
-            .limit(1 + random.nextInt(3))
-            .collect(Collectors.joining(" UNION ALL "));
+        random.nextInt(4) == 0
+            ? "SELECT %s x FROM t WHERE rid IN (%s)".formatted(key.sql(), many(4, this::id, ", "))
+            : "SELECT explode(array(%s)) x".formatted(many(5, key.constants(), ", "));
     return "SELECT /*+ BROADCAST(k) */ rid FROM t %s JOIN (%s) k ON %s %s x%s"
         .formatted(
-            pick(List.of("", "", "LEFT SEMI", "LEFT ANTI", "LEFT")),
+            pick(List.of("", "", "", "LEFT SEMI", "LEFT SEMI", "LEFT ANTI", "LEFT")),
             keys,
             key.sql(),
             pick(List.of("=", "=", "<=>")),
             where());
   }
 
+  private String where() {
+    return switch (random.nextInt(4)) {
+      case 0, 1 -> "";
+      case 2 -> " WHERE " + wide();
+      default -> " WHERE " + filter(1);
+    };
+  }
+
+  /** A filter that all the rows of many row groups pass. */
+  private String wide() {
+    Supplier<String> range =
+        () -> {
+          Term term = random.nextBoolean() ? plainTerm() : term();
+          return "%s %s %s".formatted(term.sql(), pick(RANGES), term.constants().get());
+        };
+    return "(" + many(2, range, pick(List.of(" AND ", " OR "))) + ")";
+  }
+
   private String filter(int depth) {
-    return switch (depth == 0 ? 9 : random.nextInt(7)) {
-      case 0 -> "(%s AND %s)".formatted(filter(depth - 1), filter(depth - 1));
-      case 1 -> "(%s OR %s)".formatted(filter(depth - 1), filter(depth - 1));
-      case 2 -> "(NOT %s)".formatted(filter(depth - 1));
+    return switch (depth == 0 ? 9 : random.nextInt(6)) {
+      case 0, 1 -> "(%s AND %s)".formatted(filter(depth - 1), filter(depth - 1));
+      case 2 -> "(%s OR %s)".formatted(filter(depth - 1), filter(depth - 1));
+      case 3 -> "(NOT %s)".formatted(filter(depth - 1));
       default -> "(" + test() + ")";
     };
   }
@@ -104,60 +163,74 @@ final class RandomQueries {
   private String test() {
     Term term = term();
     Supplier<String> constant =
-        () -> random.nextInt(20) == 0 ? subquery(term) : term.constants().get();
+        () -> random.nextInt(15) == 0 ? subquery(term) : term.constants().get();
     return switch (random.nextInt(12)) {
-      case 0 -> term.sql() + pick(List.of(" IS NULL", " IS NOT NULL"));
-      case 1, 2 -> "%s IN (%s)".formatted(term.sql(), many(pick(List.of(3, 14)), term.constants()));
-      case 3 -> "%s BETWEEN %s AND %s".formatted(term.sql(), constant.get(), constant.get());
-      case 4 -> "%s %s %s".formatted(constant.get(), pick(COMPARISONS), term.sql());
-      case 5 ->
+      case 0, 1 -> term.sql() + pick(List.of(" IS NULL", " IS NULL", " IS NOT NULL"));
+      case 2, 3 ->
+          "%s IN (%s)".formatted(term.sql(), many(pick(List.of(3, 14)), term.constants(), ", "));
+      case 4 -> "%s BETWEEN %s AND %s".formatted(term.sql(), constant.get(), constant.get());
+      case 5 -> "%s %s %s".formatted(constant.get(), pick(COMPARISONS), term.sql());
+      case 6 ->
           pick(
               List.of(
-                  "rid % 10000 IN (3, 140, 599)",
-                  "st IS NULL", "st IS NOT NULL", "rid % 3 = 0", "st.k IN (10, 10140, 20599)"));
+                  "rid % 10000 IN (3, 140, 399)", "st IS NULL", "st IS NOT NULL", "rid % 3 = 0"));
       default -> "%s %s %s".formatted(term.sql(), pick(COMPARISONS), constant.get());
     };
   }
 
   private String subquery(Term term) {
     return random.nextBoolean()
-        ? "(SELECT %s(%s) FROM t WHERE p = 0)".formatted(pick(List.of("min", "max")), term.sql())
+        ? "(SELECT %s(%s) FROM t WHERE rid <= %s)"
+            .formatted(pick(List.of("min", "max")), term.sql(), id())
         : "(SELECT max(%s) FROM range(1))".formatted(term.constants().get());
   }
 
   private Term term() {
     ColumnKind column = pick(columns);
-    String shape =
-        switch (random.nextInt(5)) {
-          case 0 -> "CAST(%s AS " + pick(column.wider()) + ")";
-          case 1 -> pick(column.functions());
-          default -> "%s";
-        };
+    return switch (random.nextInt(4)) {
+      case 0 -> term(column, "CAST(%s AS " + pick(column.wider()) + ")");
+      case 1 -> term(column, pick(column.functions()));
+      default -> plainTerm();
+    };
+  }
+
+  private Term plainTerm() {
+    return random.nextInt(6) == 0
+        ? new Term(pick(List.of("rid", "st.k")), this::id)
+        : term(pick(columns), "%s");
+  }
+
+  private Term term(ColumnKind column, String shape) {
     return new Term(shape.formatted(column.name()), () -> constant(column, shape));
+  }
+
+  private String id() {
+    RandomTable.Row row = random.nextBoolean() ? aim : table.randomRow();
+    return row.id() + pick(List.of(-1, 0, 0, 0, 1)) + "L";
   }
 
   /** Mostly a value of the column, and sometimes a number of another type, which makes a cast. */
   private String constant(ColumnKind column, String shape) {
     boolean numeric = shape.equals("%s") && column.name().matches(".*\\d|p");
-    if (numeric && random.nextInt(4) == 0) {
-      return pick(
-          List.of(
-              "198.5",
-              "198.5D",
-              "0.1F",
-              "2147483648L",
-              "-129",
-              "16777216F",
-              "1.275",
-              "1E19",
-              "2L"));
+    if (numeric && random.nextInt(8) == 0) {
+      return pick(OTHER_NUMBERS);
     }
+    int count = column.values().size();
+    int own = aim.values().getOrDefault(column.name(), RandomValues.NULL);
+    int place =
+        own == RandomValues.NULL || random.nextInt(3) == 0
+            ? random.nextInt(count)
+            : Math.floorMod(own + pick(List.of(-1, 0, 0, 0, 1)), count);
     return shape.formatted(
-        random.nextInt(15) == 0 ? "CAST(NULL AS " + column.type() + ")" : pick(column.values()));
+        random.nextInt(20) == 0
+            ? "CAST(NULL AS " + column.type() + ")"
+            : column.values().get(place));
   }
 
-  private String many(int most, Supplier<String> item) {
-    return Stream.generate(item).limit(1 + random.nextInt(most)).collect(Collectors.joining(", "));
+  private String many(int most, Supplier<String> item, String separator) {
+    return Stream.generate(item)
+        .limit(1 + random.nextInt(most))
+        .collect(Collectors.joining(separator));
   }
 
   private <T> T pick(List<T> choices) {

@@ -14,40 +14,74 @@ import java.util.stream.IntStream;
 
 /**
  * A random partitioned table. Its files differ in columns, encodings and the sizes of row groups
- * and pages, and its values come in runs, so that statistics have something to skip.
+ * and pages. It has many small containers and few distinct values, so that nearly every constant is
+ * the bound of one container and lies just beside that of another.
  */
 final class RandomTable {
-  private static final int COLUMNS = 7;
-  private static final List<String> PARTITION_PATHS =
-      List.of(
-          "p=-1/q=a",
-          "p=0/q=a",
-          "p=0/q=ab",
-          "p=2/q=b",
-          "p=199/q=__HIVE_DEFAULT_PARTITION__",
-          "p=__HIVE_DEFAULT_PARTITION__/q=b");
+  /** The rows of most row groups. */
+  static final int GROUP_ROWS = 24;
+
+  /** So many tables, from seed 1 on, hold every kind of column between them. */
+  private static final int TABLES_FOR_ALL_KINDS = 3;
+
+  private static final int IDS_PER_FILE = 10_000;
+
+  /**
+   * A row that queries can aim at.
+   *
+   * @param values for each column's name, the place of its value among those of its kind, or {@link
+   *     RandomValues#NULL}
+   */
+  record Row(long id, boolean atEdge, Map<String, Integer> values) {}
+
+  /** How a file is cut up and encoded. A page size in bytes cuts each column at other rows. */
+  private record Cut(int rows, int groupRows, int pageRows, int pageBytes, boolean dictionary) {}
 
   private final Random random;
   private final Lake lake;
-  private final List<ColumnKind> kinds = new ArrayList<>(ColumnKind.ALL);
+  private final List<ColumnKind> kinds = new ArrayList<>(List.of(ColumnKind.DENSE));
   private final ColumnKind field;
+  private final List<List<Row>> groups = new ArrayList<>();
   private final Path path = Lake.directory();
 
-  RandomTable(Random random, Lake lake) {
+  RandomTable(long seed, Random random, Lake lake) {
     this.random = random;
     this.lake = lake;
-    Collections.shuffle(kinds, random);
-    field = kinds.get(COLUMNS);
-    kinds.subList(COLUMNS, kinds.size()).clear();
-    int files = 2 + random.nextInt(7);
-    for (int file = 0; file < files; file++) {
-      Path target = path.resolve(pick(PARTITION_PATHS)).resolve(file + ".parquet");
-      Disk.copy(Disk.files(writeFile(file * 10_000)).get(0), target);
+    List<ColumnKind> all = new ArrayList<>(ColumnKind.ALL);
+    Collections.shuffle(all, new Random(Math.floorDiv(seed - 1, TABLES_FOR_ALL_KINDS)));
+    IntStream.range(0, all.size())
+        .filter(i -> (i - seed) % TABLES_FOR_ALL_KINDS == 0)
+        .forEach(i -> kinds.add(all.get(i)));
+    field = pick(all);
+    int large = pick(List.of(400, 600));
+    List<Cut> cuts =
+        new ArrayList<>(
+            List.of(
+                new Cut(5 * GROUP_ROWS, GROUP_ROWS, 8, 1 << 20, true),
+                new Cut(4 * GROUP_ROWS, GROUP_ROWS, 6, 1 << 20, false),
+                new Cut(3 * GROUP_ROWS + 1, GROUP_ROWS, GROUP_ROWS, 1 << 20, true),
+                new Cut(4 * GROUP_ROWS, 4 * GROUP_ROWS, 12, 64, false),
+                // Only long runs of failing rows are skipped by late materialization.
+                new Cut(large, large, pick(List.of(200, large)), 1 << 20, random.nextBoolean()),
+                new Cut(random.nextInt(2), GROUP_ROWS, 8, 1 << 20, true)));
+    Collections.shuffle(cuts, random);
+    for (int file = 0; file < cuts.size(); file++) {
+      writeFile(file, cuts.get(file));
     }
   }
 
   Path path() {
     return path;
+  }
+
+  int rows() {
+    return groups.stream().mapToInt(List::size).sum();
+  }
+
+  /** A row of any row group, each as likely as another. Half the time it starts or ends a page. */
+  Row randomRow() {
+    List<Row> group = pick(groups);
+    return pick(random.nextBoolean() ? group : group.stream().filter(Row::atEdge).toList());
   }
 
   String schema() {
@@ -59,7 +93,7 @@ final class RandomTable {
         .formatted(columns, field.name(), field.type());
   }
 
-  /** The columns and nested fields that can be compared. */
+  /** The columns and nested fields that can be compared, other than the row's id. */
   List<ColumnKind> columns() {
     List<ColumnKind> all = new ArrayList<>(kinds);
     all.add(field.nested());
@@ -67,66 +101,90 @@ final class RandomTable {
     return all;
   }
 
-  private Path writeFile(int firstId) {
+  /** The top-level columns that an index can have bloom filters for. */
+  List<String> bloomColumns() {
+    return kinds.stream().map(ColumnKind::name).filter(name -> !name.equals("bool")).toList();
+  }
+
+  private void writeFile(int file, Cut cut) {
+    // A place of -1 stands for the NULL partition.
+    int p = random.nextInt(-1, 4);
+    int q = random.nextInt(-1, 3);
+    long first = (long) file * IDS_PER_FILE;
+    List<Row> own = new ArrayList<>();
+    for (int row = 0; row < cut.rows(); row++) {
+      int inPage = row % cut.groupRows() % cut.pageRows();
+      boolean atEdge = inPage == 0 || inPage == cut.pageRows() - 1 || row == cut.rows() - 1;
+      own.add(new Row(first + row, atEdge, new HashMap<>(Map.of("p", p, "q", q))));
+    }
+    for (int row = 0; row < own.size(); row += cut.groupRows()) {
+      groups.add(own.subList(row, Math.min(row + cut.groupRows(), own.size())));
+    }
+
     List<String> items = new ArrayList<>(List.of("id rid"));
     for (ColumnKind kind : kinds) {
       // A file may lack a column, and where Spark can widen it may hold a narrower type.
-      if (kind.name().equals("i64") && Lake.isAtLeast("4.0") && random.nextInt(4) == 0) {
+      if (kind.name().equals("i64") && random.nextInt(4) == 0 && Lake.isAtLeast("4.0")) {
         items.add("int(id % 3) i64");
-      } else if (random.nextInt(10) > 0) {
-        items.add(values(kind) + " " + kind.name());
+      } else if (random.nextInt(12) > 0) {
+        items.add(values(kind, cut, own) + " " + kind.name());
       }
     }
     items.add(
         "if(id %% %d = 1, NULL, named_struct('%s', %s, 'k', id)) st"
-            .formatted(pick(List.of(1, 7)), field.name(), values(field)));
+            .formatted(pick(List.of(1, 1, 37)), field.name(), values(field.nested(), cut, own)));
     items.add(
         "if(id % 5 = 0, NULL, array_repeat(if(id % 7 = 0, NULL, string(id)), int(id % 4))) xs");
     items.add("map(id, id % 3 = 0) m");
-
-    Map<String, String> options = new HashMap<>();
-    options.put("parquet.block.size", pick(List.of("1", "1000000")));
-    options.put("parquet.page.size.row.check.min", pick(List.of("7", "100", "250")));
-    options.put("parquet.page.row.count.limit", pick(List.of("7", "33", "20000")));
-    options.put("parquet.enable.dictionary", Boolean.toString(random.nextBoolean()));
-    options.put("parquet.writer.version", pick(List.of("v1", "v2")));
-    options.put("parquet.bloom.filter.enabled", Boolean.toString(random.nextInt(3) == 0));
-    options.put("parquet.bloom.filter.max.bytes", "64");
-    options.put("parquet.statistics.truncate.length", pick(List.of("2", "1000")));
-    lake.set(
-        "spark.sql.parquet.outputTimestampType",
-        pick(List.of("INT96", "TIMESTAMP_MICROS", "TIMESTAMP_MILLIS")));
-    lake.set("spark.sql.parquet.writeLegacyFormat", random.nextInt(4) == 0);
-    String rebase = pick(List.of("LEGACY", "CORRECTED", "CORRECTED"));
-    lake.set("spark.sql.parquet.datetimeRebaseModeInWrite", rebase)
-        .set("spark.sql.parquet.int96RebaseModeInWrite", rebase);
-
-    int rows =
-        options.get("parquet.block.size").equals("1")
-            ? pick(List.of(0, 1, 30, 60))
-            : pick(List.of(1, 20, 150, 600));
-    return lake.write(
+    // The filter lets a file have no rows although its range has one.
+    String query =
         "SELECT %s FROM range(%d, %d, 1, 1) WHERE id < %d"
-            .formatted(String.join(", ", items), firstId, firstId + rows + 1, firstId + rows),
-        1_000_000,
-        options);
+            .formatted(String.join(", ", items), first, first + cut.rows() + 1, first + cut.rows());
+    String directory =
+        "p=%s/q=%s"
+            .formatted(
+                p < 0 ? "__HIVE_DEFAULT_PARTITION__" : List.of(-1, 0, 2, 199).get(p),
+                q < 0 ? "__HIVE_DEFAULT_PARTITION__" : List.of("a", "ab", "b").get(q));
+    Disk.copy(
+        Disk.files(write(query, cut)).get(0), path.resolve(directory).resolve(file + ".parquet"));
   }
 
-  /** SQL for a column that goes through some of its kind's values, in runs or in rare spikes. */
-  private String values(ColumnKind kind) {
-    int from = random.nextInt(kind.values().size());
-    int span = 1 + random.nextInt(random.nextBoolean() ? 2 : kind.values().size());
-    List<String> drawn = new ArrayList<>();
-    IntStream.range(from, Math.min(from + span, kind.values().size()))
-        .forEach(i -> drawn.add(kind.values().get(i)));
-    if (random.nextBoolean()) {
-      drawn.add(random.nextInt(drawn.size() + 1), "CAST(NULL AS " + kind.type() + ")");
+  private Path write(String query, Cut cut) {
+    Map<String, String> options = new HashMap<>();
+    // parquet-java looks at sizes only every so many rows, and then finds a block of 1 byte full.
+    boolean oneGroup = cut.groupRows() >= cut.rows();
+    options.put("parquet.block.size", oneGroup ? "1000000" : "1");
+    options.put("parquet.page.size.row.check.min", oneGroup ? "3" : "" + cut.groupRows());
+    options.put("parquet.page.row.count.limit", "" + cut.pageRows());
+    options.put("parquet.page.size", "" + cut.pageBytes());
+    options.put("parquet.enable.dictionary", "" + cut.dictionary());
+    options.put("parquet.writer.version", pick(List.of("v1", "v2")));
+    // A chunk that is all in its dictionary gets no bloom filter.
+    options.put("parquet.bloom.filter.enabled", "" + (!cut.dictionary() || random.nextBoolean()));
+    options.put("parquet.bloom.filter.max.bytes", "64");
+    options.put("parquet.statistics.truncate.length", pick(List.of("2", "1000")));
+    String rebase = pick(List.of("LEGACY", "CORRECTED", "CORRECTED"));
+    return lake.set(
+            "spark.sql.parquet.outputTimestampType",
+            pick(List.of("INT96", "TIMESTAMP_MICROS", "TIMESTAMP_MILLIS")))
+        .set("spark.sql.parquet.writeLegacyFormat", random.nextInt(4) == 0)
+        .set("spark.sql.parquet.datetimeRebaseModeInWrite", rebase)
+        .set("spark.sql.parquet.int96RebaseModeInWrite", rebase)
+        .write(query, IDS_PER_FILE, options);
+  }
+
+  /** Draws a column's values for a file's rows, and gives SQL that looks each up by a letter. */
+  private String values(ColumnKind kind, Cut cut, List<Row> own) {
+    int[] places =
+        new RandomValues(random, kind.values().size())
+            .draw(cut.rows(), cut.groupRows(), cut.pageRows());
+    StringBuilder letters = new StringBuilder();
+    for (int row = 0; row < places.length; row++) {
+      own.get(row).values().put(kind.name(), places[row]);
+      letters.append((char) ('B' + places[row]));
     }
-    String index =
-        random.nextInt(3) == 0
-            ? "if(id % 211 < 2, id DIV 211, 0)"
-            : "id DIV " + pick(List.of(1, 5, 40, 170));
-    return "array(%s)[int((%s) %% %d)]".formatted(String.join(", ", drawn), index, drawn.size());
+    return "array(NULL, %s)[ascii(substr('%sA', int(id %% %d) + 1, 1)) - ascii('A')]"
+        .formatted(String.join(", ", kind.values()), letters, IDS_PER_FILE);
   }
 
   private <T> T pick(List<T> choices) {

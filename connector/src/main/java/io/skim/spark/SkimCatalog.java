@@ -1,11 +1,12 @@
 package io.skim.spark;
 
 import io.skim.spark.internal.bridge.Scala;
-import io.skim.spark.internal.bridge.SparkLine;
-import io.skim.spark.internal.settings.Setting;
+import io.skim.spark.internal.bridge.SparkFit;
 import io.skim.spark.internal.table.SkimTable;
-import io.skim.spark.internal.table.TableDefinition;
+import io.skim.spark.internal.table.TableResolver;
+import io.skim.spark.internal.table.catalog.Credentials;
 import io.skim.spark.internal.table.catalog.Entry;
+import io.skim.spark.internal.table.catalog.KeptTable;
 import io.skim.spark.internal.table.catalog.SkimOnly;
 import io.skim.spark.internal.table.catalog.Warehouse;
 import io.skim.spark.internal.table.catalog.Warehouse.Kind;
@@ -17,7 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
@@ -27,8 +28,11 @@ import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.NamespaceChange;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.expressions.Transform;
@@ -40,17 +44,34 @@ import org.jspecify.annotations.Nullable;
  * A catalog of Parquet directories that needs no server. Its entries are JSON files under the
  * directory that its option {@code warehouse} names. It never writes to or deletes a table's data.
  */
-public final class SkimCatalog implements TableCatalog, SupportsNamespaces, SkimOnly {
-  private record Loaded(Entry entry, SkimTable table) {}
+@SuppressWarnings("deprecation") // only the forms that take a StructType are on every Spark line
+public final class SkimCatalog implements StagingTableCatalog, SupportsNamespaces, SkimOnly {
+  private record Loaded(Entry entry, KeptTable table) {}
 
-  // A table keeps its listing until it is refreshed, or its entry changes.
+  /** A new entry that has been checked. Spark commits it in place of the old, or drops it. */
+  private record Staged(String name, StructType schema, Runnable commit) implements StagedTable {
+    @Override
+    public Set<TableCapability> capabilities() {
+      return Set.of();
+    }
+
+    @Override
+    public void commitStagedChanges() {
+      commit.run();
+    }
+
+    @Override
+    public void abortStagedChanges() {}
+  }
+
+  // A table is kept until its entry changes, whichever driver changes it.
   private final Map<List<String>, Loaded> loaded = new ConcurrentHashMap<>();
   private String name = "";
   private @Nullable Warehouse warehouse;
 
   @Override
   public void initialize(String name, CaseInsensitiveStringMap options) {
-    SparkLine.check();
+    SparkFit.check();
     String location = options.getOrDefault("warehouse", "");
     if (location.isBlank()) {
       throw new IllegalArgumentException(
@@ -100,33 +121,17 @@ public final class SkimCatalog implements TableCatalog, SupportsNamespaces, Skim
     }
     Loaded known = loaded.get(table);
     if (known == null || !known.entry().equals(entry)) {
-      known = new Loaded(entry, open(table, entry));
+      known = new Loaded(entry, new KeptTable(open(table, entry)));
       loaded.put(table, known);
     }
-    return known.table();
+    return known.table().current();
   }
 
   private SkimTable open(List<String> table, Entry entry) {
-    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    options.put(Setting.INDEX_LOCATION.option(), warehouse().indexLocation(entry).toString());
-    entry
-        .properties()
-        .forEach(
-            (key, value) -> {
-              if (key.startsWith(OPTION_PREFIX)) {
-                options.put(key.substring(OPTION_PREFIX.length()), value);
-              }
-            });
-    String fullName = name + "." + String.join(".", table);
-    String location = entry.properties().get(TableCatalog.PROP_LOCATION);
-    if (location == null) {
-      throw SkimOnly.needsLocation();
-    }
-    options.put("path", location);
-    return new SkimTable(
-        SparkSession.active(),
-        TableDefinition.of(options, entry.declaredSchema()),
-        new SkimTable.Label(fullName, Map.copyOf(entry.properties())));
+    SkimTable.Label label =
+        new SkimTable.Label(name + "." + String.join(".", table), Map.copyOf(entry.properties()));
+    return TableResolver.fromEntry(
+        SparkSession.active(), label, entry.declaredSchema(), warehouse().indexLocation(entry));
   }
 
   @Override
@@ -141,10 +146,53 @@ public final class SkimCatalog implements TableCatalog, SupportsNamespaces, Skim
   }
 
   @Override
-  @SuppressWarnings("deprecation") // the one form that every Spark line ends up calling
   public Table createTable(
       Identifier table, StructType schema, Transform[] partitions, Map<String, String> given)
       throws TableAlreadyExistsException, NoSuchNamespaceException {
+    Loaded created = define(table, schema, partitions, given);
+    if (!warehouse().create(Kind.TABLE, parts(table), created.entry())) {
+      throw new TableAlreadyExistsException(table);
+    }
+    return keep(table, created);
+  }
+
+  /** Spark stages a new table only to fill it from a query. */
+  @Override
+  public StagedTable stageCreate(
+      Identifier table, StructType schema, Transform[] partitions, Map<String, String> given) {
+    throw SkimTable.onlyReads();
+  }
+
+  @Override
+  public StagedTable stageReplace(
+      Identifier table, StructType schema, Transform[] partitions, Map<String, String> given)
+      throws NoSuchNamespaceException {
+    return stageCreateOrReplace(table, schema, partitions, given);
+  }
+
+  @Override
+  public StagedTable stageCreateOrReplace(
+      Identifier table, StructType schema, Transform[] partitions, Map<String, String> given)
+      throws NoSuchNamespaceException {
+    Loaded next = define(table, schema, partitions, given);
+    return new Staged(
+        table.toString(),
+        schema,
+        () -> {
+          Entry old = unlessDamaged(table);
+          if (!warehouse().create(Kind.TABLE, parts(table), next.entry())) {
+            warehouse().replace(Kind.TABLE, parts(table), next.entry());
+          }
+          keep(table, next);
+          if (old != null) {
+            warehouse().deleteIndex(old);
+          }
+        });
+  }
+
+  private Loaded define(
+      Identifier table, StructType schema, Transform[] partitions, Map<String, String> given)
+      throws NoSuchNamespaceException {
     existing(table.namespace());
     String provider = given.getOrDefault(PROP_PROVIDER, "skim");
     if (!provider.equalsIgnoreCase("skim") && !provider.equalsIgnoreCase("parquet")) {
@@ -157,25 +205,33 @@ public final class SkimCatalog implements TableCatalog, SupportsNamespaces, Skim
     properties.keySet().removeIf(key -> given.containsKey(OPTION_PREFIX + key));
     properties.put(PROP_PROVIDER, "skim");
     properties.put(PROP_EXTERNAL, "true");
-    Entry entry = Entry.of(schema.isEmpty() ? null : schema, properties);
-    SkimTable opened = open(parts(table), entry);
-    checkPartitions(table, opened, partitions);
-    if (!warehouse().create(Kind.TABLE, parts(table), entry)) {
-      throw new TableAlreadyExistsException(table);
-    }
-    loaded.put(parts(table), new Loaded(entry, opened));
-    return opened;
+    return checked(
+        table, Entry.of(schema.isEmpty() ? null : schema, storable(properties)), partitions);
+  }
+
+  private SkimTable keep(Identifier table, Loaded stored) {
+    loaded.put(parts(table), stored);
+    return stored.table().current();
+  }
+
+  private static Map<String, String> storable(Map<String, String> properties) {
+    SparkSession session = SparkSession.active();
+    Credentials.refuse(
+        properties, session.sessionState().newHadoopConf(), session.sparkContext().getConf());
+    return properties;
   }
 
   /** Lists the table, so that a bad location or option fails before anything is stored. */
-  private static void checkPartitions(Identifier name, SkimTable table, Transform[] declared) {
+  private Loaded checked(Identifier id, Entry entry, Transform[] declared) {
+    SkimTable table = open(parts(id), entry);
     String found = Arrays.toString(table.partitioning());
     boolean hasFiles = table.fileIndex().allFiles().nonEmpty();
     if (declared.length > 0 && hasFiles && !Arrays.toString(declared).equalsIgnoreCase(found)) {
       throw new IllegalArgumentException(
           "Cannot create %s: its directories are partitioned by %s, not by %s. Leave out PARTITIONED BY."
-              .formatted(name, found, Arrays.toString(declared)));
+              .formatted(id, found, Arrays.toString(declared)));
     }
+    return new Loaded(entry, new KeptTable(table));
   }
 
   @Override
@@ -184,7 +240,7 @@ public final class SkimCatalog implements TableCatalog, SupportsNamespaces, Skim
     Map<String, String> properties = new HashMap<>(entry.properties());
     for (TableChange change : changes) {
       if (change instanceof TableChange.SetProperty set) {
-        properties.put(set.property(), set.value());
+        properties.putAll(storable(Map.of(set.property(), set.value())));
       } else if (change instanceof TableChange.RemoveProperty remove) {
         properties.remove(remove.property());
       } else {
@@ -193,23 +249,24 @@ public final class SkimCatalog implements TableCatalog, SupportsNamespaces, Skim
                 .formatted(table));
       }
     }
-    Entry changed = entry.with(properties);
-    SkimTable opened = open(parts(table), changed);
     // A table that cannot be loaded could not be altered back.
-    checkPartitions(table, opened, new Transform[0]);
-    warehouse().replace(Kind.TABLE, parts(table), changed);
-    loaded.put(parts(table), new Loaded(changed, opened));
-    return opened;
+    Loaded changed = checked(table, entry.with(properties), new Transform[0]);
+    warehouse().replace(Kind.TABLE, parts(table), changed.entry());
+    return keep(table, changed);
+  }
+
+  /** The table's entry, or null. One that cannot be read can still be dropped or replaced. */
+  private @Nullable Entry unlessDamaged(Identifier table) {
+    try {
+      return warehouse().read(Kind.TABLE, parts(table));
+    } catch (UncheckedIOException damaged) {
+      return null;
+    }
   }
 
   @Override
   public boolean dropTable(Identifier table) {
-    Entry entry;
-    try {
-      entry = warehouse().read(Kind.TABLE, parts(table));
-    } catch (UncheckedIOException damagedButDroppable) {
-      entry = null;
-    }
+    Entry entry = unlessDamaged(table);
     loaded.remove(parts(table));
     boolean dropped = warehouse().delete(Kind.TABLE, parts(table));
     if (dropped && entry != null) {
@@ -272,7 +329,7 @@ public final class SkimCatalog implements TableCatalog, SupportsNamespaces, Skim
   public void createNamespace(String[] namespace, Map<String, String> properties)
       throws NamespaceAlreadyExistsException {
     List<String> parts = folded(namespace);
-    if (!warehouse().create(Kind.NAMESPACE, parts, Entry.of(null, properties))) {
+    if (!warehouse().create(Kind.NAMESPACE, parts, Entry.of(null, storable(properties)))) {
       throw new NamespaceAlreadyExistsException(namespace);
     }
     for (int depth = 1; depth < parts.size(); depth++) {
@@ -287,7 +344,7 @@ public final class SkimCatalog implements TableCatalog, SupportsNamespaces, Skim
     Map<String, String> properties = new HashMap<>(entry.properties());
     for (NamespaceChange change : changes) {
       if (change instanceof NamespaceChange.SetProperty set) {
-        properties.put(set.property(), set.value());
+        properties.putAll(storable(Map.of(set.property(), set.value())));
       } else if (change instanceof NamespaceChange.RemoveProperty remove) {
         properties.remove(remove.property());
       }

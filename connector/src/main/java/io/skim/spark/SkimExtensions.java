@@ -1,6 +1,7 @@
 package io.skim.spark;
 
-import io.skim.spark.internal.bridge.SparkLine;
+import io.skim.spark.internal.bridge.Spark40;
+import io.skim.spark.internal.bridge.SparkFit;
 import io.skim.spark.internal.rules.analysis.IndexCommands;
 import io.skim.spark.internal.rules.analysis.MakeRefreshable;
 import io.skim.spark.internal.rules.analysis.RefuseOverwrites;
@@ -22,11 +23,12 @@ import scala.runtime.BoxedUnit;
 public final class SkimExtensions implements SparkSessionExtensionsProvider {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
-    if (SparkLine.mismatch() != null) {
+    if (SparkFit.mismatch() != null) {
       // The session must still start. Using the format raises the same message.
-      LoggerFactory.getLogger(SkimExtensions.class).error(SparkLine.mismatch());
+      LoggerFactory.getLogger(SkimExtensions.class).error(SparkFit.mismatch());
       return BoxedUnit.UNIT;
     }
+    Spark40.injectBeforeResolution(extensions, IndexCommands::new);
     extensions.injectResolutionRule(ResolveSkimTables::new);
     extensions.injectCheckRule(session -> new RefuseWrites());
     extensions.injectCheckRule(RefuseOverwrites::new);

@@ -1,23 +1,26 @@
 package io.skim.spark;
 
-import io.skim.spark.internal.bridge.SparkLine;
+import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.internal.bridge.SparkFit;
+import io.skim.spark.internal.bridge.V1Provider;
 import io.skim.spark.internal.table.SkimTable;
-import io.skim.spark.internal.table.TableDefinition;
-import io.skim.spark.internal.table.catalog.V1Source;
+import io.skim.spark.internal.table.TableResolver;
+import io.skim.spark.internal.table.catalog.SkimRelation;
 import io.skim.spark.internal.table.reports.MetadataTable;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableProvider;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.DataSourceRegister;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /** The format {@code "skim"}. Spark finds it by that name, and makes one for each load. */
-public final class SkimSource extends V1Source implements TableProvider, DataSourceRegister {
-  private record Inferred(TableDefinition definition, SkimTable table) {}
+public final class SkimSource extends V1Provider implements TableProvider, DataSourceRegister {
+  private record Inferred(Map<String, String> options, SkimTable table) {}
 
   // Spark asks for the schema and then for the table, and the files are listed once for both.
   private @Nullable Inferred inferred;
@@ -34,29 +37,44 @@ public final class SkimSource extends V1Source implements TableProvider, DataSou
 
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
-    SparkLine.check();
+    inferred =
+        new Inferred(options, table(SparkSession.active(), options.asCaseSensitiveMap(), null));
     MetadataTable.Kind kind = MetadataTable.Kind.fromOptions(options);
-    TableDefinition definition = TableDefinition.of(options.asCaseSensitiveMap(), null);
-    inferred = new Inferred(definition, new SkimTable(SparkSession.active(), definition));
     return kind == null
         ? inferred.table().schema()
         : new MetadataTable(inferred.table(), kind).schema();
   }
 
   @Override
-  public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> options) {
-    SparkLine.check();
-    TableDefinition inferring = TableDefinition.of(options, null);
-    SkimTable listed =
-        inferred != null && inferred.definition().equals(inferring) ? inferred.table() : null;
-    MetadataTable.Kind kind = MetadataTable.Kind.fromOptions(inferring.options());
-    if (kind != null) {
-      return new MetadataTable(
-          listed != null ? listed : new SkimTable(SparkSession.active(), inferring), kind);
-    }
-    if (listed != null && listed.schema().equals(schema)) {
-      return listed;
-    }
-    return new SkimTable(SparkSession.active(), TableDefinition.of(options, schema));
+  public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> given) {
+    CaseInsensitiveStringMap options = new CaseInsensitiveStringMap(given);
+    MetadataTable.Kind kind = MetadataTable.Kind.fromOptions(options);
+    // With a metadata table, the schema is that table's own and says nothing of the files.
+    SkimTable table =
+        inferred != null
+                && inferred.options().equals(options)
+                && (kind != null || inferred.table().schema().equals(schema))
+            ? inferred.table()
+            : table(SparkSession.active(), given, kind == null ? schema : null);
+    return kind == null ? table : new MetadataTable(table, kind);
+  }
+
+  @Override
+  protected BaseRelation relation(
+      SparkSession session,
+      scala.collection.immutable.Map<String, String> options,
+      @Nullable StructType schema) {
+    return new SkimRelation(table(session, Scala.asGiven(options), schema));
+  }
+
+  @Override
+  protected RuntimeException noWrites() {
+    return SkimTable.onlyReads();
+  }
+
+  private static SkimTable table(
+      SparkSession session, Map<String, String> options, @Nullable StructType schema) {
+    SparkFit.check();
+    return TableResolver.fromOptions(session, options, schema);
   }
 }

@@ -159,6 +159,7 @@ class CatalogTest {
   }
 
   @Test
+  @Tag("every-line")
   void refusesWhatItCannotKeepAndStoresNothing() throws IOException {
     createSales(Tables.DAYS);
     List<Path> before = Sql.files(warehouse);
@@ -172,14 +173,16 @@ class CatalogTest {
             "without a LOCATION",
             "CREATE TABLE lake.shop.t USING csv" + at,
             "only Parquet",
-            "CREATE TABLE lake.shop.t USING skim LOCATION '/no/such/place'",
+            "CREATE OR REPLACE TABLE lake.shop.sales USING skim LOCATION '/no/such/place'",
             "PATH_NOT_FOUND",
-            "CREATE TABLE lake.shop.t USING skim OPTIONS (fs.s3a.secret.key 'x')" + at,
+            "REPLACE TABLE lake.shop.sales USING skim OPTIONS (fs.s3a.secret.key 'x')" + at,
             "looks like a credential",
             "CREATE OR REPLACE TABLE lake.shop.sales" + at + " AS SELECT 1 a",
             "only reads",
             "ALTER TABLE lake.shop.sales SET TBLPROPERTIES ('option.topNEnabled' = 'maybe')",
             "option topNEnabled",
+            "ALTER TABLE lake.shop.sales SET TBLPROPERTIES ('option.fs.azure.sas.c.a' = 'x')",
+            "looks like a credential",
             "ALTER TABLE lake.shop.sales ADD COLUMN b INT",
             "Cannot change the columns")
         .forEach(
@@ -189,6 +192,31 @@ class CatalogTest {
                     .hasMessageContaining(cause));
     assertThat(Sql.files(warehouse)).isEqualTo(before);
     assertThat(sql.rows("SELECT count(*) FROM lake.shop.sales")).containsExactly("[10]");
+  }
+
+  @Test
+  @Tag("every-line")
+  void replacesAnEntryAndRemovesItsIndex() throws IOException {
+    sql.rows("CREATE OR REPLACE TABLE lake.t USING skim LOCATION '%s'", Tables.DAYS);
+    sql.rows("ANALYZE TABLE lake.t COMPUTE STATISTICS");
+    sql.rows("CREATE OR REPLACE TABLE lake.t USING skim LOCATION '%s'", EVENTS);
+
+    assertThat(sql.rows("SELECT count(*) FROM lake.t")).containsExactly("[4000]");
+    assertThat(Sql.files(warehouse)).containsExactly(warehouse.resolve("t.table.json"));
+  }
+
+  @Test
+  void opensAndAltersAnEntryThatWasStoredWithACredential() {
+    new Warehouse(warehouse.toString(), new Configuration())
+        .create(
+            Warehouse.Kind.TABLE,
+            List.of("t"),
+            Entry.of(
+                null, Map.of("location", Tables.DAYS.toString(), "option.fs.azure.sas.c.a", "x")));
+    sql.rows("ALTER TABLE lake.t SET TBLPROPERTIES ('team' = 'x')");
+    sql.rows("ALTER TABLE lake.t RENAME TO lake.u");
+
+    assertThat(sql.rows("SELECT * FROM lake.u")).hasSize(10);
   }
 
   @Test

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.skim.spark.internal.bridge.Scala;
-import io.skim.spark.internal.table.SkimTable;
-import io.skim.spark.internal.table.TableDefinition;
+import io.skim.spark.internal.table.TableResolver;
 import io.skim.spark.internal.table.catalog.SkimRelation;
+import io.skim.spark.testing.Disk;
 import io.skim.spark.testing.Lake;
 import io.skim.spark.testing.Run;
 import io.skim.spark.testing.Sql;
@@ -106,6 +106,67 @@ class SessionTablesTest {
 
   @Test
   @Tag("every-line")
+  void seesWhatSparkWritesToItsLocationAndWhatRefreshByPathAnnounces() {
+    Path path = lake.write("SELECT 1 a", 10);
+    lake.set("spark.sql.catalog.lake", SkimCatalog.class.getName())
+        .set("spark.sql.catalog.lake.warehouse", Lake.directory());
+    sql.rows("CREATE TABLE d USING parquet LOCATION '%s'", path);
+    sql.rows("CREATE TABLE t USING skim LOCATION '%s/'", path);
+    sql.rows("CREATE TABLE lake.t USING skim LOCATION 'file:%s'", path);
+    String both = "SELECT a FROM t UNION ALL SELECT a FROM lake.t";
+    assertThat(sql.rows(both)).hasSize(2);
+
+    sql.rows("INSERT INTO d VALUES (2)");
+    assertThat(sql.rows(both)).hasSize(4);
+    Disk.copy(Disk.files(path).get(0), path.resolve("copy.parquet"));
+    lake.skim().catalog().refreshByPath(Lake.directory().toString());
+    assertThat(sql.rows(both)).as("not listed again").hasSize(4);
+    lake.skim().catalog().refreshByPath(path.toString());
+    assertThat(sql.rows(both)).hasSize(6);
+
+    sql.rows("CACHE TABLE t");
+    lake.truth().sql("SELECT 3 a").write().mode("overwrite").parquet(path.toString());
+    assertThat(sql.rows(both)).containsExactly("[3]", "[3]");
+    assertThat(lake.skim().catalog().isCached("t")).isTrue();
+    lake.skim().catalog().clearCache();
+    assertThat(sql.rows(both)).hasSize(2);
+    sql.rows("INSERT INTO d VALUES (4)");
+    assertThat(sql.rows(both)).hasSize(4);
+  }
+
+  @Test
+  @Tag("every-line")
+  void keepsATableThatCannotBeReplaced() {
+    sql.rows("CREATE TABLE d USING parquet AS SELECT 1 a");
+    String replace = "CREATE OR REPLACE TABLE d %s USING skim LOCATION '%s'";
+    assertThatThrownBy(() -> sql.rows(replace, "", "d"))
+        .hasMessageContaining("UNSUPPORTED_OVERWRITE");
+    if (Lake.isAtLeast("4.0")) {
+      assertThatThrownBy(() -> sql.rows(replace, "", "/no/such/place"))
+          .hasMessageContaining("PATH_NOT_FOUND");
+      assertThatThrownBy(() -> sql.rows(replace, "(day INT, id BIGINT)", EVENTS))
+          .hasMessageContaining("(id BIGINT,day INT)");
+    }
+    assertThat(sql.rows("SELECT * FROM d")).containsExactly("[1]");
+    sql.rows(replace, "", Tables.DAYS);
+    assertThat(sql.rows("SELECT * FROM d")).hasSize(10);
+  }
+
+  @Test
+  @Tag("every-line")
+  void analyzesATemporaryView() {
+    lake.set("spark.skim.indexLocation", Lake.directory()).view("v", Tables.DAYS);
+    // Spark 3.5 refuses the short form before any rule can run.
+    for (String how :
+        List.of(Lake.isAtLeast("4.0") ? "" : " FOR ALL COLUMNS", " FOR COLUMNS day")) {
+      sql.rows("ANALYZE TABLE v COMPUTE STATISTICS" + how);
+      assertThat(sql.rows("SELECT indexed FROM v.files")).containsExactly("[true]");
+      sql.rows("DROP INDEX skim ON skim.`%s`", Tables.DAYS);
+    }
+  }
+
+  @Test
+  @Tag("every-line")
   void letsNoWriteReachTheFiles() throws IOException {
     Path path = lake.write("SELECT id FROM range(5)", 10);
     List<Path> before = Sql.files(path);
@@ -152,7 +213,7 @@ class SessionTablesTest {
     SparkSession session = lake.skim();
     SkimRelation relation =
         new SkimRelation(
-            new SkimTable(session, TableDefinition.of(Map.of("path", EVENTS.toString()), null)));
+            TableResolver.fromOptions(session, Map.of("path", EVENTS.toString()), null));
     Attribute name =
         new AttributeReference(
             "name",

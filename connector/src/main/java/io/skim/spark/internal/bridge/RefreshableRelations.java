@@ -21,6 +21,11 @@ public final class RefreshableRelations {
 
   private RefreshableRelations() {}
 
+  /** Fails if the subclass cannot be assembled, or has no method to override. */
+  static void check() throws NoSuchMethodException {
+    SUBCLASS.getSuperclass().getMethod("refresh");
+  }
+
   public static boolean is(DataSourceV2Relation relation) {
     return SUBCLASS.isInstance(relation);
   }

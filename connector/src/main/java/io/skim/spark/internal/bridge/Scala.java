@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap;
+import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap$;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.Tuple2;
@@ -55,6 +57,18 @@ public final class Scala {
       map = (scala.collection.immutable.Map<K, V>) larger;
     }
     return map;
+  }
+
+  /** Read options in the form that Spark's file sources take. */
+  public static scala.collection.immutable.Map<String, String> options(Map<String, String> given) {
+    return CaseInsensitiveMap$.MODULE$.apply(map(given));
+  }
+
+  /** Spark's options with their keys in the user's case, which Hadoop's settings need. */
+  public static Map<String, String> asGiven(
+      scala.collection.immutable.Map<String, String> options) {
+    return javaMap(
+        options instanceof CaseInsensitiveMap<String> folded ? folded.originalMap() : options);
   }
 
   public static <T> @Nullable T orNull(Option<T> option) {

@@ -54,10 +54,12 @@ final class ForeignTables {
   }
 
   /**
-   * Goes by what the listing came across, and looks further only above a path that seems inside.
+   * Looks first at the names that the listing came across, which costs no request. It asks the
+   * store only where a path looks like a part of a table, such as {@code t/day=1} or {@code
+   * t/data}.
    */
-  void refuseIn(DirectoryIndex index) throws IOException {
-    Markers markers = index.markers();
+  void refuseIn(DirectoryFileIndex listed) throws IOException {
+    Markers markers = listed.markers();
     if (markers.has(Markers.DELTA_LOG)) {
       throw refusal(Format.DELTA, "holds the log of");
     }
@@ -65,13 +67,13 @@ final class ForeignTables {
       throw refusal(Format.HUDI, "holds the metadata of");
     }
     if (markers.has(Markers.ICEBERG_METADATA)
-        && Scala.list(index.leafFiles().keys()).stream()
+        && Scala.list(listed.leafFiles().keys()).stream()
             .anyMatch(ForeignTables::isIcebergMetadata)) {
       throw refusal(Format.ICEBERG, "holds the metadata of");
     }
     Set<Suspect> suspects = new LinkedHashSet<>();
     for (Path path : table.paths()) {
-      boolean file = index.leafFiles().contains(path);
+      boolean file = listed.leafFiles().contains(path);
       if (!file && !markers.isWatched()) {
         suspectAll(path, suspects);
       }
@@ -119,8 +121,8 @@ final class ForeignTables {
     IoPool.forEach(
         all.size(),
         table.paths().stream().allMatch(Storage::isLocal),
-        index -> {
-          Suspect suspect = all.get(index);
+        i -> {
+          Suspect suspect = all.get(i);
           if (isTable(suspect)) {
             throw refusal(
                 suspect.format(), "has files of " + Storage.display(suspect.root()) + ", which is");

@@ -1,10 +1,8 @@
 package io.skim.spark.internal.listing;
 
-import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.layout.Layout;
 import io.skim.spark.layout.Snapshot;
 import io.skim.spark.layout.TableLocation;
-import scala.Option;
 
 /** Every file under the paths, with partition values from directories named {@code key=value}. */
 final class HiveLayout implements Layout {
@@ -21,13 +19,6 @@ final class HiveLayout implements Layout {
 
   @Override
   public Snapshot load(TableLocation table) {
-    return new FileIndexSnapshot(
-        new DirectoryIndex(
-            table.session(),
-            table.paths(),
-            Location.forSpark(table.options()),
-            Option.apply(table.schema().orElse(null)),
-            table.hadoopConf(),
-            new Settings(table.session().sessionState().conf(), table.options())));
+    return new FileIndexSnapshot(new DirectoryFileIndex(table, new Markers()));
   }
 }

@@ -68,7 +68,7 @@ final class Layouts {
       Snapshot snapshot = load(layout, table);
       if (name == null && snapshot instanceof FileIndexSnapshot builtIn) {
         ForeignTables foreign = new ForeignTables(table, failureNote());
-        if (builtIn.index() instanceof DirectoryIndex listed) {
+        if (builtIn.fileIndex() instanceof DirectoryFileIndex listed) {
           foreign.refuseIn(listed);
         } else {
           foreign.refuseAtRoots();

@@ -30,7 +30,7 @@ final class LoadedTable {
   private @Nullable Listing listing;
   private @Nullable UnaryOperator<FileStatus> inStore;
   private @Nullable List<Partition> partitions;
-  private scala.collection.immutable.@Nullable Map<Path, FileStatus[]> filesByKey;
+  private scala.collection.immutable.@Nullable Map<Path, FileStatus[]> filesByFirst;
   private long bytes = -1;
 
   /** The table's first load, which settles its columns. */
@@ -74,7 +74,7 @@ final class LoadedTable {
   /** The files to infer a schema from. A directory adds Parquet's summary files. */
   scala.collection.Iterable<FileStatus> allFiles() {
     if (snapshot() instanceof FileIndexSnapshot own && isHive()) {
-      return own.index().allFiles();
+      return own.fileIndex().allFiles();
     }
     return Scala.seq(dataFiles().stream().map(inStore()).toList());
   }
@@ -103,20 +103,19 @@ final class LoadedTable {
     return inStore;
   }
 
-  /** Stands in Spark's index for a partition, which need not be a directory. */
-  static Path key(int partition) {
-    return new Path("/" + partition);
-  }
-
-  synchronized scala.collection.immutable.Map<Path, FileStatus[]> filesByKey() {
-    if (filesByKey == null) {
+  /** Each partition's files, by the path of the first. A partition need not be a directory. */
+  synchronized scala.collection.immutable.Map<Path, FileStatus[]> filesByFirst() {
+    if (filesByFirst == null) {
       Map<Path, FileStatus[]> files = new HashMap<>();
       for (Partition partition : partitions()) {
-        files.put(key(files.size()), partition.files().toArray(FileStatus[]::new));
+        partition.files().stream()
+            .limit(1)
+            .forEach(
+                first -> files.put(first.getPath(), partition.files().toArray(FileStatus[]::new)));
       }
-      filesByKey = Scala.map(files);
+      filesByFirst = Scala.map(files);
     }
-    return filesByKey;
+    return filesByFirst;
   }
 
   private List<FileStatus> dataFiles() {

@@ -11,12 +11,10 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.deploy.SparkHadoopUtil;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
-import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap$;
 import org.apache.spark.sql.execution.datasources.DataSource$;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
-import scala.collection.immutable.Map;
 
 /**
  * A table's paths and options, as layouts are shown them.
@@ -43,15 +41,15 @@ public record Location(
     return new Location(
         session,
         List.copyOf(
-            Spark43.expandedPaths(given, conf, glob, new FileSourceOptions(forSpark(options)))),
+            Spark43.expandedPaths(
+                given,
+                conf,
+                glob,
+                new FileSourceOptions(Scala.options(options.asCaseSensitiveMap())))),
         glob && given.stream().map(Path::new).anyMatch(SparkHadoopUtil.get()::isGlobPath),
         options,
         Optional.ofNullable(schema),
         conf);
-  }
-
-  static Map<String, String> forSpark(CaseInsensitiveStringMap options) {
-    return CaseInsensitiveMap$.MODULE$.apply(Scala.map(options.asCaseSensitiveMap()));
   }
 
   @Override

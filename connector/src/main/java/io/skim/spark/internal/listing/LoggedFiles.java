@@ -39,7 +39,7 @@ final class LoggedFiles {
       IoPool.forEach(
           targets.size(),
           targets.stream().allMatch(Storage::isLocal),
-          index -> list(targets.get(index), conf, found));
+          i -> list(targets.get(i), conf, found));
     } catch (IOException e) {
       throw Scala.raise(e);
     }
@@ -57,7 +57,9 @@ final class LoggedFiles {
       }
     } catch (IOException e) {
       LOG.info(
-          "Cannot list {}, so the layout's word stands: {}", Storage.display(target), e.toString());
+          "Cannot list {}, so the times that the layout gave are used: {}",
+          Storage.display(target),
+          e.toString());
     }
   }
 }

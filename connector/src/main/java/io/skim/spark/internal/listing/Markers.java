@@ -4,13 +4,13 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The names by which other table formats give themselves away, as a listing came across them. */
-public final class Markers {
-  public static final String DELTA_LOG = "_delta_log";
-  public static final String ICEBERG_METADATA = "metadata";
-  public static final String HUDI_TIMELINE = ".hoodie";
+final class Markers {
+  static final String DELTA_LOG = "_delta_log";
+  static final String ICEBERG_METADATA = "metadata";
+  static final String HUDI_TIMELINE = ".hoodie";
 
   /** In each partition's directory, sometimes with the extension of the table's files. */
-  public static final String HUDI_PARTITION = ".hoodie_partition_metadata";
+  static final String HUDI_PARTITION = ".hoodie_partition_metadata";
 
   private final Set<String> seen = ConcurrentHashMap.newKeySet();
   private volatile boolean watched;
@@ -31,12 +31,12 @@ public final class Markers {
     }
   }
 
-  public boolean has(String marker) {
+  boolean has(String marker) {
     return seen.contains(marker);
   }
 
   /** False if Spark did the listing, which keeps hidden names to itself. */
-  public boolean isWatched() {
+  boolean isWatched() {
     return watched;
   }
 }

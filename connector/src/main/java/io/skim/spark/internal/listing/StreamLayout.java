@@ -1,6 +1,7 @@
 package io.skim.spark.internal.listing;
 
-import io.skim.spark.internal.bridge.SinkLogs;
+import io.skim.spark.internal.bridge.ByName;
+import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.layout.Layout;
 import io.skim.spark.layout.Snapshot;
 import io.skim.spark.layout.TableLocation;
@@ -31,10 +32,10 @@ final class StreamLayout implements Layout {
       throw new FileNotFoundException("it takes one directory that holds " + LOG);
     }
     return new FileIndexSnapshot(
-        SinkLogs.index(
+        ByName.sinkLog(
             table.session(),
             table.root().orElseThrow(),
-            Location.forSpark(table.options()),
+            Scala.options(table.options().asCaseSensitiveMap()),
             Option.apply(table.schema().orElse(null))));
   }
 

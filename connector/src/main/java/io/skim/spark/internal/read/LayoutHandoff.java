@@ -1,5 +1,6 @@
 package io.skim.spark.internal.read;
 
+import io.skim.spark.internal.bridge.ByName;
 import io.skim.spark.internal.storage.OpenFile;
 import io.skim.spark.internal.storage.Storage;
 import io.skim.spark.layout.Layout;
@@ -9,7 +10,6 @@ import java.io.Serializable;
 import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 
 /** Brings a layout's data to its instance in a task. Each task has its own copy of this. */
@@ -28,11 +28,7 @@ public final class LayoutHandoff implements Serializable {
   void beforeRead(FileSplit split, Configuration conf) {
     try {
       if (layout == null) {
-        layout =
-            Class.forName(layoutClass, true, Utils.getContextOrSparkClassLoader())
-                .asSubclass(Layout.class)
-                .getConstructor()
-                .newInstance();
+        layout = ByName.instance(layoutClass, Layout.class);
       }
       layout.beforeRead(
           new Handed(

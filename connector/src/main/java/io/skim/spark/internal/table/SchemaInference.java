@@ -4,6 +4,7 @@ import io.skim.internal.footer.FileVersion;
 import io.skim.internal.footer.Footer;
 import io.skim.internal.footer.FooterParser;
 import io.skim.internal.footer.Selection;
+import io.skim.spark.internal.bridge.ByName;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.facts.index.IndexedSchemas;
 import io.skim.spark.internal.listing.Listing;
@@ -47,15 +48,15 @@ final class SchemaInference {
 
   private SchemaInference() {}
 
-  /** The schema of the index's files, or null if it has none. */
+  /** The schema of some files, or null if it has none. */
   static @Nullable StructType infer(
       SparkSession session,
-      PartitioningAwareFileIndex index,
+      PartitioningAwareFileIndex listed,
       Map<String, String> options,
       Configuration conf) {
     SQLConf settings = session.sessionState().conf();
     ParquetOptions parquet = new ParquetOptions(options, settings);
-    List<FileStatus> files = Scala.list(index.allFiles());
+    List<FileStatus> files = Scala.list(listed.allFiles());
     if (files.isEmpty()
         || parquet.ignoreCorruptFiles()
         || parquet.ignoreMissingFiles()
@@ -63,7 +64,7 @@ final class SchemaInference {
       return Scala.orNull(ParquetUtils.inferSchema(session, options, Scala.seq(files)));
     }
     IndexedSchemas indexed =
-        IndexedSchemas.of(index, new CaseInsensitiveStringMap(Scala.javaMap(options)), conf);
+        IndexedSchemas.of(listed, new CaseInsensitiveStringMap(Scala.javaMap(options)), conf);
     if (parquet.mergeSchema()) {
       return indexed == null
           ? Scala.orNull(ParquetUtils.inferSchema(session, options, Scala.seq(files)))
@@ -82,7 +83,7 @@ final class SchemaInference {
                 HadoopReadOptions.builder(conf, file.path())
                     .withMetadataFilter(ParquetMetadataConverter.SKIP_ROW_GROUPS)
                     .build())) {
-      noteSchema(file, Listing.of(index));
+      noteSchema(file, Listing.of(listed));
       return schema(deciding, reader.getFooter(), settings);
     } catch (IOException | RuntimeException e) {
       throw BadFiles.noSchema(first, e);
@@ -114,7 +115,7 @@ final class SchemaInference {
       try {
         return deciding.stream()
             .map(file -> schema(file, Objects.requireNonNull(indexed.footer(file)), settings))
-            .reduce((left, right) -> left.merge(right, settings.caseSensitiveAnalysis()))
+            .reduce((left, right) -> ByName.merge(left, right, settings.caseSensitiveAnalysis()))
             .orElseThrow();
       } catch (Exception conflict) {
         // Spark's own attempt names the schemas that do not fit.

@@ -1,19 +1,19 @@
 package io.skim.spark.internal.table;
 
+import io.skim.spark.internal.bridge.PathWatch;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.listing.StorageSource;
 import io.skim.spark.internal.scan.ScannedTable;
 import io.skim.spark.internal.scan.SkimScanBuilder;
 import io.skim.spark.internal.storage.Storage;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap$;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.TableCapability;
@@ -45,16 +45,17 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
   private final TableDefinition definition;
   private final @Nullable Label label;
   private final StorageSource storage;
+  private final Function<StorageSource, HadoopFsRelation> lister;
   private @Nullable HadoopFsRelation relation;
 
   /** The name and the properties of a table in a catalog. */
   public record Label(String name, Map<String, String> properties) {}
 
-  public SkimTable(SparkSession session, TableDefinition definition) {
-    this(session, definition, null);
-  }
-
-  public SkimTable(SparkSession session, TableDefinition definition, @Nullable Label label) {
+  SkimTable(
+      SparkSession session,
+      TableDefinition definition,
+      @Nullable Label label,
+      Function<StorageSource, HadoopFsRelation> lister) {
     super(
         session,
         definition.options(),
@@ -63,20 +64,25 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
     this.session = session;
     this.definition = definition;
     this.label = label;
-    this.storage = new StorageSource(session, definition.scalaOptions());
+    this.storage =
+        new StorageSource(session, Scala.options(definition.options().asCaseSensitiveMap()));
+    this.lister = lister;
   }
 
-  /** A table of the files that Spark has already listed for its own reader. */
-  public static SkimTable of(HadoopFsRelation listed) {
-    List<Path> roots = Scala.list(listed.location().rootPaths());
-    TableDefinition definition =
-        new TableDefinition(
-            roots.stream().map(Path::toString).toList(),
-            new CaseInsensitiveStringMap(TableDefinition.asGiven(listed.options())),
-            listed.schema());
-    SkimTable table = new SkimTable(listed.sparkSession(), definition);
-    table.relation = listed;
-    return table;
+  /** An equal table, whose files and columns will be found anew. */
+  public SkimTable reloaded() {
+    return TableResolver.unlisted(session, definition, label);
+  }
+
+  /** A watch on the paths as they were given, which costs no listing. */
+  public PathWatch watch() {
+    return new PathWatch(session, definition.paths().stream().map(Path::new).toList());
+  }
+
+  /** The error for a table that would have data of its own. */
+  public static IllegalArgumentException needsLocation() {
+    return new IllegalArgumentException(
+        "Cannot have a skim table without a LOCATION: skim only reads files that are already there.");
   }
 
   /** The error for any attempt to write. */
@@ -85,10 +91,10 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
         "Cannot write with skim: it only reads. Write with format(\"parquet\"), and skim reads the result.");
   }
 
-  /** The table's schemas, index and options, in the form that Spark has for them. */
+  /** The table's schemas, files and options, in the form that Spark has for them. */
   public synchronized HadoopFsRelation relation() {
     if (relation == null) {
-      relation = RelationResolver.resolve(session, definition, storage.current().conf());
+      relation = lister.apply(storage);
     }
     return relation;
   }
@@ -113,11 +119,11 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
         : withOptions(own, own.location(), added.asCaseSensitiveMap());
   }
 
-  /** A copy of a relation with another index, and with more options. */
+  /** A copy of a relation with another file index, and with more options. */
   public static HadoopFsRelation withOptions(
       HadoopFsRelation relation, FileIndex files, Map<String, String> added) {
     Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    options.putAll(TableDefinition.asGiven(relation.options()));
+    options.putAll(Scala.asGiven(relation.options()));
     options.putAll(added);
     return new HadoopFsRelation(
         files,
@@ -125,7 +131,7 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
         relation.dataSchema(),
         relation.bucketSpec(),
         relation.fileFormat(),
-        CaseInsensitiveMap$.MODULE$.apply(Scala.map(options)),
+        Scala.options(options),
         relation.sparkSession());
   }
 

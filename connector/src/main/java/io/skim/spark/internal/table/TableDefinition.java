@@ -2,14 +2,11 @@ package io.skim.spark.internal.table;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.storage.Storage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap;
-import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap$;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +16,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param schema null to infer it
  */
-public record TableDefinition(
+record TableDefinition(
     List<String> paths, CaseInsensitiveStringMap options, @Nullable StructType schema) {
 
   /** Takes the paths out of the options, where Spark puts them. */
-  public static TableDefinition of(Map<String, String> given, @Nullable StructType schema) {
+  static TableDefinition of(Map<String, String> given, @Nullable StructType schema) {
     CaseInsensitiveStringMap all = new CaseInsensitiveStringMap(given);
     List<String> paths = new ArrayList<>();
     if (all.containsKey("path")) {
@@ -40,17 +37,6 @@ public record TableDefinition(
     Map<String, String> options = new HashMap<>(all.asCaseSensitiveMap());
     options.keySet().removeIf(key -> key.equalsIgnoreCase("path") || key.equalsIgnoreCase("paths"));
     return new TableDefinition(List.copyOf(paths), new CaseInsensitiveStringMap(options), schema);
-  }
-
-  /** Spark's options with their keys in the user's case, which Hadoop's settings need. */
-  public static Map<String, String> asGiven(
-      scala.collection.immutable.Map<String, String> options) {
-    return Scala.javaMap(
-        options instanceof CaseInsensitiveMap<String> folded ? folded.originalMap() : options);
-  }
-
-  scala.collection.immutable.Map<String, String> scalaOptions() {
-    return CaseInsensitiveMap$.MODULE$.apply(Scala.map(options.asCaseSensitiveMap()));
   }
 
   /** Leaves out the options, which may hold credentials. */

@@ -13,6 +13,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedTableOrView;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.plans.logical.AnalyzeColumn;
 import org.apache.spark.sql.catalyst.plans.logical.AnalyzeTable;
@@ -32,7 +33,10 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
-/** Turns ANALYZE TABLE and DROP INDEX on a skim table into commands on its index. */
+/**
+ * Turns ANALYZE TABLE and DROP INDEX on a skim table into commands on its index. It runs once names
+ * are resolved, and also before, when Spark has yet to refuse a temporary view.
+ */
 public final class IndexCommands extends Rule<LogicalPlan> {
   private static final String INDEX_NAME = "skim";
 
@@ -73,8 +77,11 @@ public final class IndexCommands extends Rule<LogicalPlan> {
     return names == null ? List.of() : Scala.list(names);
   }
 
-  private @Nullable SkimTable table(LogicalPlan resolved) {
-    if (!(resolved instanceof ResolvedTable table)) {
+  private @Nullable SkimTable table(LogicalPlan target) {
+    if (target instanceof UnresolvedTableOrView name) {
+      return view(Scala.list(name.multipartIdentifier()));
+    }
+    if (!(target instanceof ResolvedTable table)) {
       return null;
     }
     if (table.table() instanceof V1Table v1) {
@@ -84,15 +91,26 @@ public final class IndexCommands extends Rule<LogicalPlan> {
   }
 
   private @Nullable SkimTable table(TableIdentifier name) {
-    SessionCatalog catalog = session.sessionState().catalog();
-    // Another format's table is not even loaded. A cached view is Spark's to analyze.
-    boolean candidate =
-        catalog.isTempView(name)
-            ? !session.catalog().isCached(name.quotedString())
-            : "skim"
-                .equalsIgnoreCase(
-                    Scala.orNull(catalog.getTempViewOrPermanentTableMetadata(name).provider()));
-    return candidate ? ResolveSkimTables.table(session, Scala.list(name.nameParts())) : null;
+    List<String> parts = Scala.list(name.nameParts());
+    // Another format's table is not even loaded.
+    return catalog()
+            .getTempViewOrPermanentTableMetadata(name)
+            .provider()
+            .exists("skim"::equalsIgnoreCase)
+        ? ResolveSkimTables.table(session, parts)
+        : view(parts);
+  }
+
+  /** The table under a temporary view. A cached view is Spark's to analyze. */
+  private @Nullable SkimTable view(List<String> name) {
+    return catalog().isTempView(Scala.seq(name))
+            && !session.catalog().isCached(new UnresolvedAttribute(Scala.seq(name)).sql())
+        ? ResolveSkimTables.table(session, name)
+        : null;
+  }
+
+  private SessionCatalog catalog() {
+    return session.sessionState().catalog();
   }
 
   private static LogicalPlan analyze(

@@ -4,17 +4,25 @@ import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Trees;
 import io.skim.spark.internal.storage.Storage;
 import io.skim.spark.internal.table.SkimTable;
+import io.skim.spark.internal.table.TableResolver;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
+import org.apache.spark.sql.catalyst.catalog.CatalogUtils;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.ReplaceTable;
+import org.apache.spark.sql.catalyst.plans.logical.TableSpec;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
 import org.apache.spark.sql.execution.CommandExecutionMode;
@@ -22,6 +30,9 @@ import org.apache.spark.sql.execution.command.InsertIntoDataSourceDirCommand;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.apache.spark.sql.internal.SessionState;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
@@ -65,15 +76,60 @@ public final class RefuseOverwrites extends AbstractFunction1<LogicalPlan, Boxed
         && plan.productElement(2) instanceof LogicalPlan query) {
       checkSaveAsTable(wanted.identifier(), query);
     }
+    if (plan instanceof ReplaceTable replace
+        && replace.name() instanceof ResolvedIdentifier name
+        && ResolveSkimTables.isSparksOwn(name.catalog())
+        && replace.tableSpec() instanceof TableSpec spec
+        && spec.provider().exists("skim"::equalsIgnoreCase)) {
+      checkReplace(ResolveSkimTables.v1Name(name.identifier()), spec, replace.tableSchema());
+    }
+  }
+
+  /**
+   * Spark's catalog drops the old table, with any files that it manages, before it tries the new.
+   */
+  private void checkReplace(TableIdentifier name, TableSpec spec, StructType columns) {
+    CatalogTable old = existing(name);
+    if (old == null || spec.location().isEmpty()) {
+      return;
+    }
+    SessionState state = session.sessionState();
+    Path location =
+        new Path(
+            CatalogUtils.makeQualifiedDBObjectPath(
+                CatalogUtils.stringToURI(spec.location().get()),
+                state.conf().warehousePath(),
+                state.newHadoopConf()));
+    if (old.tableType().equals(CatalogTableType.MANAGED())
+        && holdsAny(new Path(old.location()), List.of(location))) {
+      throw refusal(location, Option.apply(old));
+    }
+    // Spark 4 fails on a table that cannot be loaded, or whose columns come in another order.
+    if (!session.version().startsWith("3.")) {
+      Map<String, String> options = Scala.javaMap(spec.options());
+      options.put("path", location.toString());
+      StructType found =
+          TableResolver.fromOptions(session, options, columns.isEmpty() ? null : columns).schema();
+      if (!columns.isEmpty() && !Arrays.equals(found.fieldNames(), columns.fieldNames())) {
+        throw new IllegalArgumentException(
+            "Cannot replace %s: list its columns as (%s).".formatted(name, found.toDDL()));
+      }
+    }
+  }
+
+  private @Nullable CatalogTable existing(TableIdentifier name) {
+    SessionCatalog catalog = session.sessionState().catalog();
+    return catalog.tableExists(name)
+        ? catalog.getTempViewOrPermanentTableMetadata(catalog.qualifyIdentifier(name))
+        : null;
   }
 
   /** The old table is dropped before any of the query runs, so only cached rows outlive it. */
   private void checkSaveAsTable(TableIdentifier name, LogicalPlan query) {
-    SessionCatalog catalog = session.sessionState().catalog();
-    if (!catalog.tableExists(name)) {
+    CatalogTable old = existing(name);
+    if (old == null) {
       return;
     }
-    CatalogTable old = catalog.getTempViewOrPermanentTableMetadata(catalog.qualifyIdentifier(name));
     LogicalPlan uncached =
         session.sessionState().executePlan(query, CommandExecutionMode.SKIP()).withCachedData();
     List<Path> roots = new ArrayList<>(rootsReadBy(uncached));

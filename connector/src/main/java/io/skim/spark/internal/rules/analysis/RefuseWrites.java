@@ -36,7 +36,7 @@ public final class RefuseWrites extends AbstractFunction1<LogicalPlan, BoxedUnit
     if ((plan instanceof CreateTable create && lacksLocation(create.name(), create.tableSpec()))
         || (plan instanceof ReplaceTable replace
             && lacksLocation(replace.name(), replace.tableSpec()))) {
-      throw SkimOnly.needsLocation();
+      throw SkimTable.needsLocation();
     }
     return BoxedUnit.UNIT;
   }

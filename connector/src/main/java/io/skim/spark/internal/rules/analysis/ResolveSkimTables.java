@@ -4,8 +4,9 @@ import io.skim.spark.internal.bridge.CaseClasses;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Spark40;
 import io.skim.spark.internal.bridge.Trees;
+import io.skim.spark.internal.storage.Storage;
 import io.skim.spark.internal.table.SkimTable;
-import io.skim.spark.internal.table.TableDefinition;
+import io.skim.spark.internal.table.TableResolver;
 import io.skim.spark.internal.table.catalog.OneTableCatalog;
 import io.skim.spark.internal.table.catalog.SkimRelation;
 import io.skim.spark.internal.table.reports.MetadataTable;
@@ -21,7 +22,7 @@ import org.apache.spark.sql.catalyst.analysis.UnresolvedTable;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedTableOrView;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
-import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.View;
@@ -67,10 +68,16 @@ public final class ResolveSkimTables extends Rule<LogicalPlan> {
     if (plan instanceof LogicalRelation v1
         && v1.relation() instanceof SkimRelation relation
         && v1.catalogTable().isDefined()) {
+      // A table that has been loaded again may have other columns than Spark remembers.
+      SkimTable table = relation.table();
+      LogicalPlan columns =
+          table.schema().equals(relation.schema())
+              ? v1
+              : DataSourceV2Relation.create(table, Option.empty(), Option.empty());
       return relation(
-          relation.table(),
+          table,
           v1.catalogTable().get(),
-          Scala.list(v1.output()),
+          Scala.list(columns.output()),
           CaseInsensitiveStringMap.empty());
     }
     if (plan instanceof DataSourceV2Relation v2
@@ -81,6 +88,19 @@ public final class ResolveSkimTables extends Rule<LogicalPlan> {
       CatalogTable metadata = metadata(v2.identifier().get());
       Spark40.remember(catalog(), metadata, new SkimRelation(table));
       return relation(table, metadata, Scala.list(v2.output()), v2.options());
+    }
+    if (plan instanceof DataSourceV2Relation v2
+        && (v2.table() instanceof SkimTable || v2.table() instanceof MetadataTable)
+        && v2.catalog().isEmpty()
+        && !v2.options().isEmpty()) {
+      // The table has these options already, and here the event log would show their credentials.
+      return CaseClasses.construct(
+          DataSourceV2Relation.class,
+          v2.table(),
+          v2.output(),
+          Option.empty(),
+          Option.empty(),
+          CaseInsensitiveStringMap.empty());
     }
     if (plan instanceof ResolvedTable v2
         && v2.table() instanceof SkimTable
@@ -129,7 +149,7 @@ public final class ResolveSkimTables extends Rule<LogicalPlan> {
         && SQLConf.get().runSQLonFile()) {
       Map<String, String> all = new HashMap<>(options.asCaseSensitiveMap());
       all.put("path", name.get(1));
-      return new SkimTable(session, TableDefinition.of(all, null));
+      return TableResolver.fromOptions(session, all, null);
     }
     MetadataTable.Kind kind = MetadataTable.Kind.named(name.get(1));
     SkimTable parent = kind == null ? null : table(session, name.subList(0, 1));
@@ -142,7 +162,7 @@ public final class ResolveSkimTables extends Rule<LogicalPlan> {
         ? null
         : ResolvedTable.create(
             new OneTableCatalog("skim", table, () -> session.catalog().refreshByPath(name.get(1))),
-            Identifier.of(new String[] {name.get(0)}, name.get(1)),
+            Identifier.of(new String[] {name.get(0)}, Storage.display(name.get(1))),
             table);
   }
 
@@ -150,7 +170,7 @@ public final class ResolveSkimTables extends Rule<LogicalPlan> {
   private LogicalPlan relation(
       SkimTable table,
       CatalogTable metadata,
-      List<AttributeReference> output,
+      List<Attribute> output,
       CaseInsensitiveStringMap options) {
     Runnable refresh =
         () -> {
@@ -168,15 +188,17 @@ public final class ResolveSkimTables extends Rule<LogicalPlan> {
         options);
   }
 
-  private static boolean isSparksOwn(CatalogPlugin catalog) {
+  static boolean isSparksOwn(CatalogPlugin catalog) {
     return catalog.name().equalsIgnoreCase(SESSION_CATALOG)
         && !(catalog instanceof OneTableCatalog);
   }
 
   private CatalogTable metadata(Identifier name) {
-    return catalog()
-        .getTempViewOrPermanentTableMetadata(
-            new TableIdentifier(name.name(), Option.apply(name.namespace()[0])));
+    return catalog().getTempViewOrPermanentTableMetadata(v1Name(name));
+  }
+
+  static TableIdentifier v1Name(Identifier name) {
+    return new TableIdentifier(name.name(), Option.apply(name.namespace()[0]));
   }
 
   private SessionCatalog catalog() {

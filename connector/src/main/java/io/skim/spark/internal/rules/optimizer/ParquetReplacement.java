@@ -72,23 +72,29 @@ final class ParquetReplacement {
   private static @Nullable String loss(
       LogicalRelation relation, HadoopFsRelation files, boolean streaming) {
     SQLConf conf = SQLConf.get();
-    FileIndex index = files.location();
+    FileIndex fileIndex = files.location();
     if (streaming) {
       return "the query is a stream";
     }
     if (!files.fileFormat().getClass().equals(ParquetFileFormat.class)) {
       return "it is read by " + files.fileFormat().getClass().getName();
     }
-    // Another project's index may skip files by the filters that it is given, or hide some.
-    if (!(index instanceof PartitioningAwareFileIndex || index instanceof CatalogFileIndex)
-        || !index.getClass().getName().startsWith("org.apache.spark.sql.execution.")) {
-      return "it is listed by " + index.getClass().getName();
+    // Another project's file index may skip files by the filters that it is given, or hide some.
+    if (!(fileIndex instanceof PartitioningAwareFileIndex || fileIndex instanceof CatalogFileIndex)
+        || !fileIndex.getClass().getName().startsWith("org.apache.spark.sql.execution.")) {
+      return "it is listed by " + fileIndex.getClass().getName();
     }
     if (files.bucketSpec().isDefined() && conf.bucketingEnabled()) {
       return "it is bucketed, which can save a shuffle";
     }
     if (conf.cboEnabled() && relation.computeStats().attributeStats().nonEmpty()) {
       return "it has column statistics for the cost-based optimizer";
+    }
+    if (files
+        .schema()
+        .getFieldIndex(ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME())
+        .isDefined()) {
+      return "it has a column that Spark's reader fills with row numbers";
     }
     return null;
   }
@@ -101,16 +107,17 @@ final class ParquetReplacement {
   /** The relation's files, with those of a metastore table listed. */
   static HadoopFsRelation listed(LogicalRelation relation) {
     HadoopFsRelation files = (HadoopFsRelation) relation.relation();
-    FileIndex index =
+    FileIndex fileIndex =
         files.location() instanceof CatalogFileIndex metastore
             ? metastore.filterPartitions(Scala.nil())
             : files.location();
     CatalogTable table = Scala.orNull(relation.catalogTable());
-    // The roots of a partitioned table are by now its partitions, and its index goes by its own.
+    // A partitioned table's roots are by now its partitions, but its index is found by its
+    // location.
     Map<String, String> root =
         table == null || table.storage().locationUri().isEmpty()
             ? Map.of()
             : Map.of(IndexDirectory.TABLE_ROOT, new Path(table.location()).toString());
-    return SkimTable.withOptions(files, index, root);
+    return SkimTable.withOptions(files, fileIndex, root);
   }
 }

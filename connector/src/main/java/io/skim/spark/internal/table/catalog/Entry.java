@@ -5,7 +5,6 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.skim.spark.internal.storage.Storage;
 import java.io.IOException;
 import java.util.Map;
 import java.util.TreeMap;
@@ -29,9 +28,6 @@ public record Entry(
   private static final int VERSION = 1;
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Pattern ID = Pattern.compile("[0-9a-f-]{36}");
-  private static final Pattern SECRET_KEY =
-      Pattern.compile(
-          "(?i)secret|password|token$|(access|account|private|encryption|sas)[._-]?key");
 
   /** A new entry. */
   public static Entry of(@Nullable StructType schema, Map<String, String> properties) {
@@ -43,16 +39,8 @@ public record Entry(
     }
   }
 
-  /** This entry with other properties, none of which may be a credential. */
+  /** This entry with other properties. */
   public Entry with(Map<String, String> changed) {
-    changed.forEach(
-        (key, value) -> {
-          if (SECRET_KEY.matcher(key).find() || !Storage.display(value).equals(value)) {
-            throw new IllegalArgumentException(
-                "Cannot store %s in the catalog: it looks like a credential. Give it in the session's Hadoop configuration."
-                    .formatted(key));
-          }
-        });
     return new Entry(formatVersion, id, schema, new TreeMap<>(changed));
   }
 

@@ -1,6 +1,5 @@
 package io.skim.spark.internal.table.catalog;
 
-import io.skim.spark.internal.storage.Storage;
 import java.util.Map;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.Table;
@@ -87,6 +86,6 @@ public final class OneTableCatalog implements TableCatalog {
 
   private static UnsupportedOperationException unchangeable(Identifier identifier) {
     return new UnsupportedOperationException(
-        "Cannot change " + Storage.display(identifier) + ": it is in no catalog.");
+        "Cannot change " + identifier + ": it is in no catalog.");
   }
 }

@@ -31,29 +31,33 @@ import scala.Option;
  * HadoopFsRelation, whose files Spark deletes for an overwrite before it asks the format anything.
  */
 public final class SkimRelation extends BaseRelation implements CatalystScan, InsertableRelation {
-  private final SkimTable table;
+  // The first load, which gave Spark the schema. Every later one equals it.
+  private final SkimTable first;
+  private final KeptTable kept;
 
   public SkimRelation(SkimTable table) {
-    this.table = table;
+    this.first = table;
+    this.kept = new KeptTable(table);
   }
 
+  /** The table for a new statement. */
   public SkimTable table() {
-    return table;
+    return kept.current();
   }
 
   @Override
   public SQLContext sqlContext() {
-    return table.relation().sqlContext();
+    return first.relation().sqlContext();
   }
 
   @Override
   public StructType schema() {
-    return table.schema();
+    return first.schema();
   }
 
   @Override
   public long sizeInBytes() {
-    return table.relation().sizeInBytes();
+    return table().relation().sizeInBytes();
   }
 
   @Override
@@ -83,6 +87,11 @@ public final class SkimRelation extends BaseRelation implements CatalystScan, In
 
   @SuppressWarnings("unchecked") // Spark takes internal rows where no conversion is needed
   private RDD<Row> scan(List<Attribute> columns, List<Expression> filters) {
+    SkimTable table = table();
+    if (!table.schema().equals(first.schema())) {
+      throw new IllegalStateException(
+          "Cannot read " + this + ": its columns have changed. Run REFRESH TABLE.");
+    }
     LogicalPlan plan = DataSourceV2Relation.create(table, Option.empty(), Option.empty());
     Map<String, Attribute> byName = new HashMap<>();
     Scala.<Attribute>list(plan.output()).forEach(column -> byName.put(column.name(), column));
@@ -115,16 +124,16 @@ public final class SkimRelation extends BaseRelation implements CatalystScan, In
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof SkimRelation that && table.equals(that.table);
+    return other instanceof SkimRelation that && first.equals(that.first);
   }
 
   @Override
   public int hashCode() {
-    return table.hashCode();
+    return first.hashCode();
   }
 
   @Override
   public String toString() {
-    return table.name();
+    return first.name();
   }
 }

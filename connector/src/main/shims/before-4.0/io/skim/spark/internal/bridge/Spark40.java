@@ -1,17 +1,21 @@
 package io.skim.spark.internal.bridge;
 
 import java.util.List;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.optimizer.BuildSide;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.dynamicpruning.PartitionPruning$;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.sources.BaseRelation;
+import scala.Function1;
 import scala.Option;
 
 /** What Spark 4.0 changed, as it was before. */
@@ -25,6 +29,12 @@ public final class Spark40 {
   /** Has the session read a table through a relation from now on, until it is refreshed. */
   public static void remember(SessionCatalog catalog, CatalogTable table, BaseRelation relation) {
     // Spark reads every such table through V1, and so has cached it itself.
+  }
+
+  /** Adds a rule that sees a statement before Spark looks up its tables. */
+  public static void injectBeforeResolution(
+      SparkSessionExtensions extensions, Function1<SparkSession, Rule<LogicalPlan>> rule) {
+    // There is no such hook.
   }
 
   /** Turns reads of a variant's fields into reads of a struct, as Spark does for Parquet. */

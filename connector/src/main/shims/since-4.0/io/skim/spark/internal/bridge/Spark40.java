@@ -1,6 +1,8 @@
 package io.skim.spark.internal.bridge;
 
 import java.util.List;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.QualifiedTableName;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
@@ -9,6 +11,7 @@ import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.optimizer.BuildSide;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation$;
@@ -16,6 +19,7 @@ import org.apache.spark.sql.execution.datasources.PushVariantIntoScan$;
 import org.apache.spark.sql.execution.dynamicpruning.PartitionPruning$;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.sources.BaseRelation;
+import scala.Function1;
 import scala.Option;
 
 /** What Spark 4.0 changed, as it has been since. */
@@ -32,6 +36,12 @@ public final class Spark40 {
     catalog.cacheTable(
         new QualifiedTableName(name.catalog().get(), table.database(), name.table()),
         LogicalRelation$.MODULE$.apply(relation, table));
+  }
+
+  /** Adds a rule that sees a statement before Spark looks up its tables. */
+  public static void injectBeforeResolution(
+      SparkSessionExtensions extensions, Function1<SparkSession, Rule<LogicalPlan>> rule) {
+    extensions.injectHintResolutionRule(rule);
   }
 
   /** Turns reads of a variant's fields into reads of a struct, as Spark does for Parquet. */

@@ -1,6 +1,7 @@
 package io.skim.spark.internal.listing;
 
 import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.internal.storage.Passwords;
 import io.skim.spark.layout.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,14 +18,14 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.collection.mutable.LinkedHashMap;
 
-/** A table's files by its layout, as one of Spark's indexes. A refresh asks the layouts again. */
-public final class LayoutIndex extends PartitioningAwareFileIndex implements Listing.Holder {
+/** A table's files by its layout, as a file index of Spark's. A refresh asks the layouts again. */
+public final class LayoutFileIndex extends PartitioningAwareFileIndex implements Listing.Holder {
   private final Location table;
   private final Layouts layouts = new Layouts();
   private LoadedTable latest;
   private boolean stale;
 
-  public LayoutIndex(Location table) {
+  public LayoutFileIndex(Location table) {
     // Options that filter files are the layout's to apply.
     super(table.session(), Scala.<String, String>map(Map.of()), Option.empty(), NoopCache$.MODULE$);
     this.table = table;
@@ -34,7 +35,7 @@ public final class LayoutIndex extends PartitioningAwareFileIndex implements Lis
   private synchronized LoadedTable current() {
     // After a refresh that failed, the old files are not the truth either.
     if (stale) {
-      latest = latest.with(layouts.load(table));
+      latest = latest.with(Passwords.hiddenIn(() -> layouts.load(table)));
       stale = false;
     }
     return latest;
@@ -59,7 +60,7 @@ public final class LayoutIndex extends PartitioningAwareFileIndex implements Lis
   /** The paths that were listed and gave no file, which are all that may not exist. */
   public List<Path> emptyRoots() {
     return current().snapshot() instanceof FileIndexSnapshot own
-            && own.index() instanceof DirectoryIndex listed
+            && own.fileIndex() instanceof DirectoryFileIndex listed
         ? listed.emptyRoots()
         : List.of();
   }
@@ -95,14 +96,16 @@ public final class LayoutIndex extends PartitioningAwareFileIndex implements Lis
   public PartitionSpec partitionSpec() {
     List<PartitionPath> paths = new ArrayList<>();
     for (Snapshot.Partition partition : current().partitions()) {
-      paths.add(new PartitionPath(partition.values(), LoadedTable.key(paths.size())));
+      partition.files().stream()
+          .limit(1)
+          .forEach(first -> paths.add(new PartitionPath(partition.values(), first.getPath())));
     }
     return new PartitionSpec(partitionSchema(), Scala.seq(paths));
   }
 
   @Override
   public scala.collection.immutable.Map<Path, FileStatus[]> leafDirToChildrenFiles() {
-    return current().filesByKey();
+    return current().filesByFirst();
   }
 
   @Override
@@ -112,10 +115,10 @@ public final class LayoutIndex extends PartitioningAwareFileIndex implements Lis
     return files;
   }
 
-  /** As with Spark's index, two loads of the same paths are alike. */
+  /** As with Spark's file index, two loads of the same paths are alike. */
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof LayoutIndex that
+    return other instanceof LayoutFileIndex that
         && table.paths().equals(that.table.paths())
         && table.options().equals(that.table.options());
   }

@@ -1,9 +1,5 @@
-package io.skim.spark.internal.table.catalog;
+package io.skim.spark.internal.bridge;
 
-import io.skim.spark.internal.bridge.Scala;
-import io.skim.spark.internal.bridge.SparkLine;
-import io.skim.spark.internal.table.SkimTable;
-import io.skim.spark.internal.table.TableDefinition;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.spark.sql.Dataset;
@@ -26,112 +22,92 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.Tuple2;
+import scala.collection.immutable.Map;
 
 /**
- * The format as Spark's first source API sees it. The session catalog reads tables through that
- * API, and every write that DataSourceV2 does not take ends up here, to be refused.
+ * A read-only format as Spark's first source API sees it. The session catalog reads tables through
+ * that API, and every write that DataSourceV2 does not take ends up here, to be refused.
  *
- * <p>It is a {@link FileFormat} only because Spark fails on {@code skim.`path`} otherwise. Spark
- * tries each of the other interfaces first, so it never uses it as one.
+ * <p>It is a {@link FileFormat} only because Spark fails on {@code skim.`path`} otherwise, before
+ * any rule of skim's runs. Spark tries the other interfaces first, so it never uses it as one.
+ * Methods that take a {@code Seq} come in pairs: Scala 2.12's signature, then Scala 2.13's.
  */
-public abstract class V1Source
+@SuppressWarnings("MissingOverride")
+public abstract class V1Provider
     implements RelationProvider,
         SchemaRelationProvider,
         CreatableRelationProvider,
         StreamSourceProvider,
         StreamSinkProvider,
         FileFormat {
+  /** The relation for some read options, with a schema or with null to infer it. */
+  protected abstract BaseRelation relation(
+      SparkSession session, Map<String, String> options, @Nullable StructType schema);
+
+  /** The error for any attempt to write. */
+  protected abstract RuntimeException noWrites();
+
   @Override
-  public BaseRelation createRelation(
-      SQLContext context, scala.collection.immutable.Map<String, String> options) {
+  public BaseRelation createRelation(SQLContext context, Map<String, String> options) {
     if (!options.contains("path")) {
       // For skim.`path` Spark keeps the path to itself. Only this exception makes it leave the name
       // unresolved, for skim's rule to take.
       throw Scala.raise(
           new ClassNotFoundException("Cannot use skim without a path or a LOCATION."));
     }
-    return relation(context, options, null);
+    return relation(context.sparkSession(), options, null);
   }
 
   @Override
   public BaseRelation createRelation(
-      SQLContext context,
-      scala.collection.immutable.Map<String, String> options,
-      StructType schema) {
-    return relation(context, options, schema);
-  }
-
-  private static BaseRelation relation(
-      SQLContext context,
-      scala.collection.immutable.Map<String, String> options,
-      @Nullable StructType schema) {
-    SparkLine.check();
-    TableDefinition definition = TableDefinition.of(TableDefinition.asGiven(options), schema);
-    return new SkimRelation(new SkimTable(context.sparkSession(), definition));
+      SQLContext context, Map<String, String> options, StructType schema) {
+    return relation(context.sparkSession(), options, schema);
   }
 
   @Override
   public BaseRelation createRelation(
-      SQLContext context,
-      SaveMode mode,
-      scala.collection.immutable.Map<String, String> options,
-      Dataset<Row> data) {
-    throw SkimTable.onlyReads();
+      SQLContext context, SaveMode mode, Map<String, String> options, Dataset<Row> data) {
+    throw noWrites();
   }
 
   @Override
   public OutputWriterFactory prepareWrite(
-      SparkSession session,
-      Job job,
-      scala.collection.immutable.Map<String, String> options,
-      StructType schema) {
-    throw SkimTable.onlyReads();
+      SparkSession session, Job job, Map<String, String> options, StructType schema) {
+    throw noWrites();
   }
 
-  /** What Spark calls on Scala 2.12. Its own file sink would start a log among the data. */
-  @SuppressWarnings("MissingOverride")
+  /** Without this, Spark's own file sink would start a log among the data. */
   public Sink createSink(
       SQLContext context,
-      scala.collection.immutable.Map<String, String> options,
+      Map<String, String> options,
       scala.collection.Seq<String> partitions,
       OutputMode mode) {
-    throw SkimTable.onlyReads();
+    throw noWrites();
   }
 
-  /** What Spark calls on Scala 2.13. */
-  @SuppressWarnings("MissingOverride")
   public Sink createSink(
       SQLContext context,
-      scala.collection.immutable.Map<String, String> options,
+      Map<String, String> options,
       scala.collection.immutable.Seq<String> partitions,
       OutputMode mode) {
-    throw SkimTable.onlyReads();
+    throw noWrites();
   }
 
-  /** What Spark calls on Scala 2.12, and only for a stream. */
-  @SuppressWarnings("MissingOverride")
   public Option<StructType> inferSchema(
-      SparkSession session,
-      scala.collection.immutable.Map<String, String> options,
-      scala.collection.Seq<FileStatus> files) {
+      SparkSession session, Map<String, String> options, scala.collection.Seq<FileStatus> files) {
     throw noStreams();
   }
 
-  /** What Spark calls on Scala 2.13, and only for a stream. */
-  @SuppressWarnings("MissingOverride")
   public Option<StructType> inferSchema(
       SparkSession session,
-      scala.collection.immutable.Map<String, String> options,
+      Map<String, String> options,
       scala.collection.immutable.Seq<FileStatus> files) {
     throw noStreams();
   }
 
   @Override
   public Tuple2<String, StructType> sourceSchema(
-      SQLContext context,
-      Option<StructType> schema,
-      String provider,
-      scala.collection.immutable.Map<String, String> options) {
+      SQLContext context, Option<StructType> schema, String provider, Map<String, String> options) {
     throw noStreams();
   }
 
@@ -141,7 +117,7 @@ public abstract class V1Source
       String checkpoint,
       Option<StructType> schema,
       String provider,
-      scala.collection.immutable.Map<String, String> options) {
+      Map<String, String> options) {
     throw noStreams();
   }
 

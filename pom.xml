@@ -21,6 +21,7 @@
   <modules>
     <module>filters</module>
     <module>footer-metadata</module>
+    <module>pages</module>
     <module>connector</module>
     <module>it/first-release</module>
     <module>it</module>

@@ -22,7 +22,7 @@
   <dependencies>
     <dependency>
       <groupId>io.skim</groupId>
-      <artifactId>skim-footer-metadata</artifactId>
+      <artifactId>skim-pages</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

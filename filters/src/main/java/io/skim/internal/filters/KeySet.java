@@ -165,6 +165,20 @@ public final class KeySet implements Serializable {
     return complement().union(other.complement()).complement();
   }
 
+  /** The members from {@code start} up to but not including {@code end}, found by a search. */
+  public KeySet within(Key start, Key end) {
+    Builder builder = new Builder(kind);
+    int rank =
+        start instanceof Key.Num number ? rank(number.value()) : rank(((Key.Bytes) start).value());
+    for (int range = rank / 2; range < ranges() && start(range).compareTo(end) < 0; range++) {
+      Key own = end(range);
+      builder.add(
+          start(range).compareTo(start) > 0 ? start(range) : start,
+          own != null && own.compareTo(end) < 0 ? own : end);
+    }
+    return builder.build();
+  }
+
   public KeySet minus(KeySet other) {
     return complement().union(other).complement();
   }

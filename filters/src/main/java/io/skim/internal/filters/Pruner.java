@@ -41,6 +41,16 @@ public final class Pruner {
     return known;
   }
 
+  /** The summaries of one container, as a source for a run of just that one. */
+  public StatisticsSource only(int container) {
+    return new StatisticsSource() {
+      @Override
+      public void summarize(int column, Summaries out) {
+        out.copy(summaries(column), container);
+      }
+    };
+  }
+
   /** The verdicts that summaries give. */
   public Verdicts judge(Predicate predicate) {
     return Verdicts.judge(predicate, size, this::summaries);

@@ -43,6 +43,17 @@ public final class Summaries {
     return flags.length;
   }
 
+  /** Takes all that is known of as many containers as there are here, from {@code first} on. */
+  public void copy(Summaries source, int first) {
+    System.arraycopy(source.flags, first, flags, 0, size());
+    System.arraycopy(source.nulls, first, nulls, 0, size());
+    if (kind == Key.Kind.NUMBER) {
+      System.arraycopy(source.numbers, 2 * first, numbers, 0, numbers.length);
+    } else {
+      System.arraycopy(source.bytes, 2 * first, bytes, 0, bytes.length);
+    }
+  }
+
   /** Records that {@code count} of the container's {@code rows} are NULL. */
   public void setNulls(int container, long count, long rows) {
     nulls[container] = count;

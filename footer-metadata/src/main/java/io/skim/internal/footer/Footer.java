@@ -75,15 +75,6 @@ public final class Footer implements Serializable {
     return groups[FIELDS_PER_GROUP * group];
   }
 
-  /** The number within the file of a row group's first row. */
-  public long firstRow(int group) {
-    long first = 0;
-    for (int earlier = 0; earlier < group; earlier++) {
-      first += rows(earlier);
-    }
-    return first;
-  }
-
   public long bytes(int group) {
     return groups[FIELDS_PER_GROUP * group + 2];
   }

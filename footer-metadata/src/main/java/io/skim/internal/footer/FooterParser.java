@@ -37,14 +37,30 @@ public final class FooterParser {
 
   /** Parses the footer at the end of a file, or returns null if it is encrypted or too large. */
   public @Nullable Footer parse(FileTail tail, Selection selection) throws BadFooterException {
+    return parse(tail, selection, null);
+  }
+
+  /** Parses the footer at the end of a file, and notes where its chunks are described. */
+  public @Nullable Footer parse(FileTail tail, Selection selection, @Nullable ChunkPlaces places)
+      throws BadFooterException {
     return tail.holdsPlainFooter()
-        ? parse(tail.bytes(), tail.footerAt(), tail.footerLength(), selection)
+        ? parse(tail.bytes(), tail.footerAt(), tail.footerLength(), selection, places)
         : null;
   }
 
   /** Parses a footer's Thrift bytes, or returns null if they say that the file is encrypted. */
   public @Nullable Footer parse(byte[] data, int start, int length, Selection selection)
       throws BadFooterException {
+    return parse(data, start, length, selection, null);
+  }
+
+  /** Parses a footer's Thrift bytes, and notes where its chunks are described. */
+  public @Nullable Footer parse(
+      byte[] data, int start, int length, Selection selection, @Nullable ChunkPlaces places)
+      throws BadFooterException {
+    if (places != null) {
+      places.begin(data, start, length);
+    }
     ThriftReader in = new ThriftReader(data, start, start + length);
     FileSchema schema = null;
     RowGroupParser rowGroups = null;
@@ -56,6 +72,8 @@ public final class FooterParser {
     int seen = 0;
     for (int id = in.nextField(0); id != 0; id = in.nextField(id)) {
       seen = ThriftReader.see(seen, id);
+      int valueAt = in.position();
+      boolean ofRows = (id == 3 && in.is(ThriftReader.I64)) || (id == 4 && in.is(LIST));
       if (id == 2 && in.is(LIST)) {
         schema = knownSchema(in, start + length);
         if (schema == null) {
@@ -63,7 +81,7 @@ public final class FooterParser {
           sharedWeight = schema.weight();
         }
       } else if (id == 4 && in.is(LIST) && schema != null) {
-        rowGroups = new RowGroupParser(in, schema, selection, length);
+        rowGroups = new RowGroupParser(in, schema, selection, length, places);
         rowGroups.parse();
       } else if (id == 4 && in.is(LIST)) {
         rowGroupsAt = in.position();
@@ -79,6 +97,10 @@ public final class FooterParser {
       } else {
         in.skip();
       }
+      if (ofRows && places != null) {
+        // The number 0, or a list of no structs.
+        places.blank(valueAt, in.position(), id == 3 ? 0 : STRUCT);
+      }
     }
     ThriftReader.require(seen, REQUIRED_FIELDS, "it");
     if (schema == null || (rowGroups == null && rowGroupsAt < 0)) {
@@ -86,7 +108,7 @@ public final class FooterParser {
     }
     if (rowGroups == null) {
       in.seek(rowGroupsAt);
-      rowGroups = new RowGroupParser(in, schema, selection, length);
+      rowGroups = new RowGroupParser(in, schema, selection, length, places);
       rowGroups.parse();
     }
     return new Footer(

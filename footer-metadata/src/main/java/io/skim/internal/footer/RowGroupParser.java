@@ -11,6 +11,7 @@ import static io.skim.internal.footer.ThriftReader.corrupt;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a footer's list of RowGroup. Field numbers are those of parquet.thrift. */
 final class RowGroupParser {
@@ -22,6 +23,7 @@ final class RowGroupParser {
 
   private final ThriftReader in;
   private final FileSchema schema;
+  private final @Nullable ChunkPlaces places;
   private final int[] leaves;
   private final long[] groups;
   private final int[] offsets;
@@ -37,13 +39,22 @@ final class RowGroupParser {
   private long dictionaryOffset;
   private long compressedSize;
 
-  RowGroupParser(ThriftReader in, FileSchema schema, Selection selection, int footerLength)
+  RowGroupParser(
+      ThriftReader in,
+      FileSchema schema,
+      Selection selection,
+      int footerLength,
+      @Nullable ChunkPlaces places)
       throws BadFooterException {
     this.in = in;
     this.schema = schema;
     int count = in.beginStructs();
     if ((long) count * (schema.leaves().size() + 1) * MIN_STRUCT_BYTES > footerLength) {
       throw corrupt("it is too short for its row groups");
+    }
+    this.places = places;
+    if (places != null) {
+      places.expect(schema, count);
     }
     this.leaves = selection.decoded(schema, count);
     this.groups = new long[3 * count];
@@ -110,6 +121,9 @@ final class RowGroupParser {
     }
     int slot = 0;
     for (int leaf = 0; leaf < count; leaf++) {
+      if (places != null) {
+        places.note(group, leaf, in.position());
+      }
       boolean wanted = slot < leaves.length && leaves[slot] == leaf;
       valueCount = -1;
       dataOffset = 0;
@@ -152,7 +166,7 @@ final class RowGroupParser {
           default -> {}
         }
       } else if (wanted && id == 3 && in.is(LIST)) {
-        inPlace = pathIs(schema.leaves().get(leaf).path());
+        inPlace = pathIs(in, schema.leaves().get(leaf).path());
       } else if (wanted && id == 12 && in.is(STRUCT)) {
         statistics();
       } else {
@@ -166,7 +180,8 @@ final class RowGroupParser {
     }
   }
 
-  private boolean pathIs(List<String> path) throws BadFooterException {
+  /** Passes over a list of names, and tells whether it is the path. */
+  static boolean pathIs(ThriftReader in, List<String> path) throws BadFooterException {
     int size = in.beginList(BINARY);
     boolean same = size == path.size();
     for (int step = 0; step < size; step++) {

@@ -1,10 +1,14 @@
 package io.skim.spark.internal.expression;
 
+import io.skim.internal.filters.Key;
 import io.skim.internal.footer.ColumnRequest;
 import io.skim.internal.footer.ValueType;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
 
 /** What a column number in a predicate stands for. */
 public sealed interface ScanColumn extends Serializable {
@@ -39,6 +43,13 @@ public sealed interface ScanColumn extends Serializable {
     @Override
     public ValueType type() {
       return ValueType.of(ValueType.Family.BOOLEAN);
+    }
+
+    /** The key of the result for a text, or null if the result is NULL. */
+    public @Nullable Key result(Key value) {
+      Object passes =
+          test.eval(new GenericInternalRow(new Object[] {Keys.value(DataTypes.StringType, value)}));
+      return passes == null ? null : Keys.key(type(), passes);
     }
   }
 

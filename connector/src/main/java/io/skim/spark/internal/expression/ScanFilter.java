@@ -1,5 +1,6 @@
 package io.skim.spark.internal.expression;
 
+import io.skim.internal.filters.Key;
 import io.skim.internal.filters.Predicate;
 import io.skim.internal.footer.ColumnRequest;
 import java.io.Serializable;
@@ -12,6 +13,10 @@ import java.util.List;
  */
 public record ScanFilter(Predicate predicate, List<ScanColumn> columns, int longestList)
     implements Serializable {
+  public Key.Kind kind(int column) {
+    return columns.get(column).type().kind();
+  }
+
   /** The stored columns among some. */
   public static List<ColumnRequest> requests(List<ScanColumn> columns) {
     return columns.stream()

@@ -1,5 +1,6 @@
 package io.skim.spark.internal.read;
 
+import io.skim.internal.filters.RowSelection;
 import io.skim.spark.internal.expression.ReadSchema;
 import java.io.IOException;
 import java.util.Objects;
@@ -21,7 +22,7 @@ final class BatchCursor implements SplitCursor<ColumnarBatch> {
   private final ColumnarBatch batch;
   private final @Nullable MetadataVector metadata;
   private @Nullable BatchDecoder decoder;
-  private RowGroupPart part = new RowGroupPart(Rows.NONE, 0, null);
+  private RowGroupPart part = new RowGroupPart(RowSelection.NONE, 0, null);
 
   BatchCursor(ReadContext context, FileSplit split, SplitSource source) {
     this.context = context;

@@ -1,11 +1,7 @@
 package io.skim.spark.internal.read;
 
-import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.internal.bridge.DecoderInternals;
 import java.io.IOException;
-import java.lang.reflect.Field;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.VersionParser;
 import org.apache.parquet.column.page.PageReadStore;
@@ -13,7 +9,6 @@ import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetReadSupport;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
-import org.apache.spark.sql.execution.datasources.parquet.SpecificParquetRecordReaderBase;
 import org.apache.spark.sql.execution.datasources.parquet.VectorizedParquetRecordReader;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +19,8 @@ import scala.Option;
  * files of one dialect. Its own {@code initialize} would open a file, so that is done here instead.
  */
 final class BatchDecoder extends VectorizedParquetRecordReader {
+  private static final DecoderInternals INTERNALS = DecoderInternals.check();
+
   private @Nullable PageReadStore pending;
   private long rowsLeft;
 
@@ -49,38 +46,8 @@ final class BatchDecoder extends VectorizedParquetRecordReader {
     } catch (VersionParser.VersionParseException | RuntimeException unknownWriter) {
       writerVersion = null;
     }
-    finishInitializing(conf);
+    INTERNALS.initialize(this, conf, this::take);
     initBatch(new StructType(), InternalRow.empty());
-  }
-
-  /** Reaches what Spark keeps private, or package-private, or has only on some lines. */
-  private void finishInitializing(Configuration conf) {
-    try {
-      for (Field field : SpecificParquetRecordReaderBase.class.getDeclaredFields()) {
-        Class<?> type = field.getType();
-        if (field.getName().equals("reader")) {
-          field.setAccessible(true);
-          field.set(
-              this,
-              Proxy.newProxyInstance(
-                  type.getClassLoader(),
-                  new Class<?>[] {type},
-                  (proxy, method, arguments) -> take()));
-        } else if (type == Configuration.class) {
-          field.setAccessible(true);
-          field.set(this, conf);
-        }
-      }
-      Method checkColumns =
-          VectorizedParquetRecordReader.class.getDeclaredMethod("initializeInternal");
-      checkColumns.setAccessible(true);
-      checkColumns.invoke(this);
-    } catch (InvocationTargetException e) {
-      throw Scala.raise(e.getTargetException());
-    } catch (ReflectiveOperationException e) {
-      // An error, which ignoreCorruptFiles does not take for a corrupt file.
-      throw new LinkageError("Cannot use the Parquet decoder of this Spark", e);
-    }
   }
 
   private @Nullable PageReadStore take() {

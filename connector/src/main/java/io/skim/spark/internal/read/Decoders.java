@@ -4,6 +4,8 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.types.StructType;
 
 /** Keeps a task's latest decoders, so that files alike share their vectors and schema mapping. */
@@ -12,12 +14,14 @@ final class Decoders implements Closeable {
 
   private record Kept(FileDialect dialect, StructType columns, BatchDecoder decoder) {}
 
-  private final ReadContext context;
+  private final ReadPlan.Decoding decoding;
+  private final Supplier<Configuration> conf;
   // The most recently used is last.
   private final List<Kept> kept = new ArrayList<>();
 
-  Decoders(ReadContext context) {
-    this.context = context;
+  Decoders(ReadPlan.Decoding decoding, Supplier<Configuration> conf) {
+    this.decoding = decoding;
+    this.conf = conf;
   }
 
   /** A decoder that is ready for a row group. */
@@ -36,8 +40,7 @@ final class Decoders implements Closeable {
     if (kept.size() == MAX_KEPT) {
       kept.remove(0).decoder().close();
     }
-    BatchDecoder decoder =
-        new BatchDecoder(dialect, columns, context.conf(), context.plan.decoding());
+    BatchDecoder decoder = new BatchDecoder(dialect, columns, conf.get(), decoding);
     kept.add(new Kept(dialect, columns, decoder));
     return decoder;
   }

@@ -3,6 +3,7 @@ package io.skim.spark.internal.read;
 import java.time.ZoneId;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
@@ -22,8 +23,7 @@ record FileDialect(
     RebaseSpec int96Rebase,
     @Nullable ZoneId int96Zone) {
 
-  static FileDialect of(FileMetaData file, ReadContext context) {
-    ReadPlan.Decoding decoding = context.plan.decoding();
+  static FileDialect of(FileMetaData file, ReadPlan.Decoding decoding, Configuration conf) {
     Map<String, String> properties = file.getKeyValueMetaData();
     String createdBy = Objects.requireNonNullElse(file.getCreatedBy(), "");
     boolean converts = decoding.convertsImpalaTimestamps() && !createdBy.startsWith("parquet-mr");
@@ -32,8 +32,6 @@ record FileDialect(
         createdBy,
         DataSourceUtils.datetimeRebaseSpec(properties::get, decoding.datetimeRebase()),
         DataSourceUtils.int96RebaseSpec(properties::get, decoding.int96Rebase()),
-        converts
-            ? DateTimeUtils.getZoneId(context.conf().get("spark.sql.session.timeZone"))
-            : null);
+        converts ? DateTimeUtils.getZoneId(conf.get("spark.sql.session.timeZone")) : null);
   }
 }

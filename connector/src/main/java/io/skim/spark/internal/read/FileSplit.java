@@ -30,6 +30,7 @@ public record FileSplit(
   /**
    * The row groups that are left to read.
    *
+   * @param rowGroups their numbers in the file, ascending
    * @param fingerprint that of the footer by which they were chosen
    * @param rows their rows in all
    */

@@ -30,7 +30,7 @@ final class MetadataVector extends ConstantColumnVector {
 
   void numberRows(RowGroupPart part, int rows) {
     for (int row = 0; rowIndexes != null && row < rows; row++) {
-      rowIndexes.putLong(row, part.rowIndex(row));
+      rowIndexes.putLong(row, part.nextRowIndex());
     }
   }
 

@@ -1,47 +1,49 @@
 package io.skim.spark.internal.read;
 
-import io.skim.internal.footer.FooterParser;
+import io.skim.internal.footer.Footer;
 import io.skim.internal.footer.Selection;
-import io.skim.spark.internal.expression.FooterSummaries;
+import io.skim.internal.pages.ParquetFile;
+import io.skim.internal.pages.ParquetFiles;
 import io.skim.spark.internal.expression.ScanFilter;
-import io.skim.spark.internal.settings.Setting;
+import io.skim.spark.internal.facts.FooterStatistics;
+import io.skim.spark.internal.storage.OpenFile;
 import io.skim.spark.internal.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
 import org.apache.parquet.HadoopReadOptions;
-import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.compression.CompressionCodecFactory;
 import org.apache.parquet.crypto.DecryptionPropertiesFactory;
 import org.apache.parquet.filter2.compat.FilterCompat;
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.ParquetInputFormat;
 import org.apache.parquet.hadoop.util.HadoopCodecs;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What a task sets up once for all of its files, where Spark's reader does so for each. */
 final class ReadContext implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(ReadContext.class);
+
   final ReadPlan plan;
-  final FooterParser parser = new FooterParser();
-  final FooterSummaries summaries = new FooterSummaries();
-  final Selection selection;
-  final Decoders decoders = new Decoders(this);
-  final RowProbe probe = new RowProbe(this);
+  final Decoders decoders;
+  final RowProbe probe;
   final Map<Metric, Long> counts = new EnumMap<>(Metric.class);
 
+  private final FooterStatistics statistics;
   private @Nullable Configuration conf;
   private @Nullable CompressionCodecFactory codecs;
-  private @Nullable ParquetReadOptions options;
+  private @Nullable ParquetFiles files;
 
   ReadContext(ReadPlan plan) {
     this.plan = plan;
-    this.selection = Selection.only(ScanFilter.requests(plan.filter().columns()));
-  }
-
-  boolean isOn(Setting setting) {
-    return plan.settings().isOn(setting);
+    this.decoders = new Decoders(plan.decoding(), this::conf);
+    this.probe = new RowProbe(plan.filter().columns(), plan.schema().data(), decoders);
+    this.statistics = new FooterStatistics(plan.filter().columns());
   }
 
   void count(Metric metric, long amount) {
@@ -56,20 +58,50 @@ final class ReadContext implements Closeable {
     return conf;
   }
 
-  ParquetReadOptions options(Path file) {
-    if (codecs == null) {
+  ParquetFile parse(OpenFile file) throws IOException {
+    if (files == null) {
       codecs = HadoopCodecs.newFactory(conf(), 0);
+      Selection selection = Selection.only(ScanFilter.requests(plan.filter().columns()));
+      files =
+          new ParquetFiles(
+              selection,
+              codecs,
+              conf().getBoolean(ParquetInputFormat.PAGE_VERIFY_CHECKSUM_ENABLED, false));
     }
-    // Keys may differ from file to file.
-    if (options == null
-        || conf().get(DecryptionPropertiesFactory.CRYPTO_FACTORY_CLASS_PROPERTY_NAME) != null) {
-      options =
-          HadoopReadOptions.builder(conf(), file)
-              .withRecordFilter(FilterCompat.NOOP)
-              .withCodecFactory(new Borrowed(codecs))
-              .build();
+    ParquetFiles.Library library =
+        () ->
+            new ParquetFileReader(
+                file,
+                HadoopReadOptions.builder(conf(), file.path())
+                    .withRecordFilter(FilterCompat.NOOP)
+                    .build());
+    AtomicBoolean said = new AtomicBoolean();
+    ParquetFile parsed =
+        files.open(
+            file.tail(),
+            file::read,
+            library,
+            cause -> {
+              if (!said.getAndSet(true)) {
+                LOG.warn(
+                    "Reading {} without some of its optional metadata: {}",
+                    file,
+                    Storage.display(cause));
+              }
+            });
+    if (parsed.footer() != null
+        && conf().get(DecryptionPropertiesFactory.CRYPTO_FACTORY_CLASS_PROPERTY_NAME) != null) {
+      // Whoever set up decryption may have forbidden plain files, which only parquet-java knows.
+      library.open().close();
     }
-    return options;
+    return parsed;
+  }
+
+  /** What selects rows by a footer, or null if there is none or the filter cannot skip. */
+  @Nullable RowSelector selector(@Nullable Footer footer) {
+    return footer == null || !plan.filter().predicate().canSkip()
+        ? null
+        : new RowSelector(plan.filter(), plan.settings(), statistics, footer);
   }
 
   @Override
@@ -80,26 +112,8 @@ final class ReadContext implements Closeable {
       if (codecs != null) {
         codecs.release();
         codecs = null;
-        options = null;
+        files = null;
       }
-    }
-  }
-
-  /** Codecs that outlive the reader of one file. */
-  private record Borrowed(CompressionCodecFactory codecs) implements CompressionCodecFactory {
-    @Override
-    public BytesInputCompressor getCompressor(CompressionCodecName codec) {
-      return codecs.getCompressor(codec);
-    }
-
-    @Override
-    public BytesInputDecompressor getDecompressor(CompressionCodecName codec) {
-      return codecs.getDecompressor(codec);
-    }
-
-    @Override
-    public void release() {
-      // The task releases them.
     }
   }
 }

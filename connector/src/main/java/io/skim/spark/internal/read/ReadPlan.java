@@ -1,5 +1,6 @@
 package io.skim.spark.internal.read;
 
+import io.skim.spark.internal.expression.FileMetadata;
 import io.skim.spark.internal.expression.ReadSchema;
 import io.skim.spark.internal.expression.ScanFilter;
 import io.skim.spark.internal.settings.Settings;
@@ -26,6 +27,14 @@ public record ReadPlan(
     boolean ignoreMissingFiles,
     @Nullable LayoutHandoff layout)
     implements Serializable {
+
+  /** Whether the number of rows in a split is all that its task needs of the file. */
+  boolean needsOnlyRowCounts() {
+    return schema.data().isEmpty()
+        && schema.metadataFields().getFieldIndex(FileMetadata.ROW_INDEX).isEmpty()
+        && !ignoreCorruptFiles
+        && !ignoreMissingFiles;
+  }
 
   /** How Spark's own reader would decode the files. */
   public record Decoding(

@@ -1,5 +1,6 @@
 package io.skim.spark.internal.read;
 
+import io.skim.internal.filters.RowSelection;
 import io.skim.spark.internal.expression.FileMetadata;
 import io.skim.spark.internal.expression.ReadSchema;
 import java.io.IOException;
@@ -35,7 +36,7 @@ final class RecordCursor implements SplitCursor<InternalRow> {
   private final JoinedRow row = new JoinedRow();
   private @Nullable Decoder decoder;
   private @Nullable RecordReader<InternalRow> records;
-  private RowGroupPart part = new RowGroupPart(Rows.NONE, 0, null);
+  private RowGroupPart part = new RowGroupPart(RowSelection.NONE, 0, null);
 
   RecordCursor(ReadContext context, FileSplit split, SplitSource source) {
     this.context = context;
@@ -58,7 +59,7 @@ final class RecordCursor implements SplitCursor<InternalRow> {
       return null;
     }
     if (rowIndexField >= 0) {
-      metadata.setLong(rowIndexField, part.rowIndex(0));
+      metadata.setLong(rowIndexField, part.nextRowIndex());
     }
     part.take(1);
     return row.apply(records == null ? InternalRow.empty() : records.read(), constants);

@@ -1,41 +1,41 @@
 package io.skim.spark.internal.read;
 
-import io.skim.internal.filters.KeySet;
+import io.skim.internal.filters.RowSelection;
+import java.util.PrimitiveIterator;
 import org.apache.parquet.column.page.PageReadStore;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one row group that are to be decoded, and how far decoding has got. */
 final class RowGroupPart {
-  /** Null if the scan reads no data column. */
+  /** Null if the scan reads no stored column. */
   final @Nullable PageReadStore pages;
 
-  private final Rows.Cursor numbers;
+  private final PrimitiveIterator.OfLong numbers;
   private final long firstRow;
-  private final long count;
-  private long taken;
+  private long left;
 
   /**
    * Holds some rows.
    *
    * @param firstRow the number in the file of the row group's first row
    */
-  RowGroupPart(KeySet rows, long firstRow, @Nullable PageReadStore pages) {
+  RowGroupPart(RowSelection rows, long firstRow, @Nullable PageReadStore pages) {
     this.pages = pages;
-    this.numbers = new Rows.Cursor(rows);
+    this.numbers = rows.rows();
     this.firstRow = firstRow;
-    this.count = Rows.count(rows);
+    this.left = rows.count();
   }
 
   long rowsLeft() {
-    return count - taken;
+    return left;
   }
 
-  /** The number in the file of a row that is left, by its place among those. */
-  long rowIndex(int place) {
-    return firstRow + numbers.at(taken + place);
+  /** The number in the file of the next row. A scan asks for that of every row, or of none. */
+  long nextRowIndex() {
+    return firstRow + numbers.nextLong();
   }
 
   void take(int rows) {
-    taken += rows;
+    left -= rows;
   }
 }

@@ -1,15 +1,17 @@
 package io.skim.spark.internal.read;
 
 import io.skim.internal.filters.Constant;
-import io.skim.internal.filters.Key;
-import io.skim.internal.filters.KeySet;
 import io.skim.internal.filters.Predicate;
+import io.skim.internal.filters.RowSelection;
 import io.skim.internal.filters.Verdict;
+import io.skim.internal.pages.RowGroup;
 import io.skim.spark.internal.expression.ReadSchema;
 import io.skim.spark.internal.expression.ScanColumn;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
@@ -30,18 +32,32 @@ final class RowProbe {
   /** A probe is judged once it has seen this many rows, and at its end. */
   private static final int TRIAL_ROWS = 32_768;
 
+  /** After each probe that does not pay, this many times more row groups go without one. */
+  private static final int PAUSE_GROWTH = 4;
+
   private static final int MAX_PAUSE = 256;
 
-  private final ReadContext context;
+  private final List<ScanColumn> columns;
+  private final StructType data;
+  private final Decoders decoders;
   private int pause = 1;
   private int groupsToPass;
 
-  RowProbe(ReadContext context) {
-    this.context = context;
+  /** A probe for a filter on some columns, in a scan that reads some data. */
+  RowProbe(List<ScanColumn> columns, StructType data, Decoders decoders) {
+    this.columns = columns;
+    this.data = data;
+    this.decoders = decoders;
   }
 
-  /** Those of the rows that may pass the predicate. */
-  KeySet narrow(RowGroup group, Predicate predicate, KeySet rows) throws IOException {
+  /** Those of the rows that may pass the predicate, in a scan of some of the file's columns. */
+  RowSelection narrow(
+      RowGroup group,
+      FileDialect dialect,
+      MessageType scanned,
+      Predicate predicate,
+      RowSelection rows)
+      throws IOException {
     Predicate tested = predicate.map(leaf -> isWorthTesting(leaf) ? leaf : Constant.OPAQUE);
     if (!tested.canSkip()) {
       return rows;
@@ -50,61 +66,60 @@ final class RowProbe {
       groupsToPass--;
       return rows;
     }
-    List<Integer> fields =
+    int[] fields =
         tested.leaves().stream()
-            .map(leaf -> column(leaf.column()).ordinals().get(0))
+            .mapToInt(leaf -> column(leaf).ordinals().get(0))
             .sorted()
             .distinct()
-            .toList();
-    StructType data = context.plan.schema().data();
-    if (fields.size() == data.size()) {
+            .toArray();
+    if (fields.length == data.size()) {
       return rows;
     }
-    StructType probed = ReadSchema.struct(fields.stream().map(at -> data.fields()[at]).toList());
-    BatchDecoder decoder = context.decoders.get(group.dialect(), probed);
-    double share = group.size(decoder.requested()) / (group.size(group.scanned()) + 1.0);
+    StructType probed =
+        ReadSchema.struct(Arrays.stream(fields).mapToObj(at -> data.fields()[at]).toList());
+    BatchDecoder decoder = decoders.get(dialect, probed);
+    double share = group.size(decoder.requested()) / (group.size(scanned) + 1.0);
     if (share > MAX_SHARE) {
       return rows;
     }
-    decoder.load(group.read(decoder.requested(), rows));
-    return probe(decoder, tested, fields, rows, 1 - MIN_GAIN * share);
+    RowGroup.Pages pages = group.read(decoder.requested(), rows);
+    decoder.load(pages.store());
+    return pages.rows().andThen(passing(decoder, tested, fields, 1 - MIN_GAIN * share));
   }
 
-  private KeySet probe(
-      BatchDecoder decoder, Predicate tested, List<Integer> fields, KeySet rows, double affordable)
-      throws IOException {
-    KeySet.Builder passing = Rows.builder();
-    Rows.Cursor numbers = new Rows.Cursor(rows);
+  /**
+   * The places, among the rows that the decoder gives, of those that are worth reading.
+   *
+   * @param affordable the share of the rows that may be kept if the probe is to break even
+   */
+  private RowSelection passing(
+      BatchDecoder decoder, Predicate tested, int[] fields, double affordable) throws IOException {
+    RowSelection.Builder passing = new RowSelection.Builder();
     long seen = 0;
     long kept = 0;
-    long start = 0;
     long end = -MIN_GAP;
     while (decoder.decode()) {
       BitSet matching = match(tested, decoder.resultBatch(), fields);
       for (int i = matching.nextSetBit(0); i >= 0; i = matching.nextSetBit(i + 1)) {
-        long row = numbers.at(seen + i);
-        if (row - end >= MIN_GAP) {
-          passing.add(Key.of(start), Key.of(end));
-          start = row;
-        }
-        // A new run costs about as much as decoding a gap.
-        kept += Math.min(row - end + 1, MIN_GAP);
-        end = row + 1;
+        long place = seen + i;
+        passing.add(place - end < MIN_GAP ? end : place, place + 1);
+        // Starting a new range costs about as much as decoding a gap.
+        kept += Math.min(place - end + 1, MIN_GAP);
+        end = place + 1;
       }
       seen += decoder.resultBatch().numRows();
       if ((seen >= TRIAL_ROWS || decoder.isIdle()) && kept > MIN_GAP + seen * affordable / 2) {
         groupsToPass = pause;
-        pause = Math.min(4 * pause, MAX_PAUSE);
-        passing.add(Key.of(start), Key.of(end)).add(Key.of(numbers.at(seen - 1) + 1), null);
-        return passing.build().intersect(rows);
+        pause = Math.min(PAUSE_GROWTH * pause, MAX_PAUSE);
+        return passing.add(seen, Long.MAX_VALUE).build();
       }
     }
     pause = 1;
-    return passing.add(Key.of(start), Key.of(end)).build().intersect(rows);
+    return passing.build();
   }
 
   /** The rows of a batch that may pass. */
-  private BitSet match(Predicate tested, ColumnarBatch batch, List<Integer> fields) {
+  private BitSet match(Predicate tested, ColumnarBatch batch, int[] fields) {
     int rows = batch.numRows();
     return tested.fold(
         verdict -> {
@@ -113,9 +128,8 @@ final class RowProbe {
           return matching;
         },
         leaf -> {
-          ScanColumn.Data column = column(leaf.column());
-          int field = fields.indexOf(column.ordinals().get(0));
-          return VectorMatcher.match(column, leaf.match().may(), batch.column(field), rows);
+          int field = Arrays.binarySearch(fields, column(leaf).ordinals().get(0));
+          return VectorMatcher.match(column(leaf), leaf.match().may(), batch.column(field), rows);
         },
         (left, right) -> {
           left.and(right);
@@ -129,11 +143,11 @@ final class RowProbe {
 
   /** IS NOT NULL comes with every comparison and join, and seldom drops a long run of rows. */
   private boolean isWorthTesting(Predicate.Leaf leaf) {
-    return context.plan.filter().columns().get(leaf.column()) instanceof ScanColumn.Data
+    return columns.get(leaf.column()) instanceof ScanColumn.Data
         && !leaf.match().may().keys().isAll();
   }
 
-  private ScanColumn.Data column(int number) {
-    return (ScanColumn.Data) context.plan.filter().columns().get(number);
+  private ScanColumn.Data column(Predicate.Leaf leaf) {
+    return (ScanColumn.Data) columns.get(leaf.column());
   }
 }

@@ -26,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
@@ -159,6 +160,8 @@ public final class ScannedTable {
     entries.putAll(
         new ScanDescription(listing, options.columns(spec.schema()), spec).entries(plan, remarks));
     entries.replaceAll((name, text) -> Utils.redact(conf().stringRedactionPattern(), text));
+    entries.computeIfPresent(
+        "Location", (name, text) -> StringUtils.abbreviate(text, conf().maxMetadataStringLength()));
     return entries;
   }
 

@@ -1,0 +1,66 @@
+package io.skim.internal.pages;
+
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.apache.parquet.column.page.DataPage;
+import org.apache.parquet.column.page.DictionaryPage;
+import org.apache.parquet.column.page.PageReader;
+import org.apache.parquet.compression.CompressionCodecFactory.BytesInputDecompressor;
+import org.apache.parquet.io.ParquetDecodingException;
+import org.jspecify.annotations.Nullable;
+
+/** The fetched pages of one column chunk, in the form that Spark's and Parquet's decoders take. */
+final class ChunkPages implements PageReader {
+  private record Placed(StoredPage page, long firstRow, int rows) {}
+
+  private final BytesInputDecompressor codec;
+  private final Deque<Placed> pages = new ArrayDeque<>();
+  private @Nullable StoredPage dictionary;
+  private long values;
+
+  ChunkPages(BytesInputDecompressor codec) {
+    this.codec = codec;
+  }
+
+  void setDictionary(StoredPage page) throws IrregularChunkException {
+    if (dictionary != null || !page.isDictionary()) {
+      throw new IrregularChunkException("it does not start with its one dictionary");
+    }
+    dictionary = page;
+  }
+
+  boolean hasDictionary() {
+    return dictionary != null;
+  }
+
+  /** Adds a data page, with its place in the row group if any page is left out, or else -1. */
+  void add(StoredPage page, long firstRow, int rows) {
+    pages.add(new Placed(page, firstRow, rows));
+    values += page.values();
+  }
+
+  @Override
+  public long getTotalValueCount() {
+    return values;
+  }
+
+  @Override
+  public @Nullable DictionaryPage readDictionaryPage() {
+    try {
+      return dictionary == null ? null : dictionary.toDictionary(codec);
+    } catch (IOException e) {
+      throw new ParquetDecodingException("a dictionary cannot be decompressed", e);
+    }
+  }
+
+  @Override
+  public @Nullable DataPage readPage() {
+    Placed next = pages.poll();
+    try {
+      return next == null ? null : next.page().toData(codec, next.firstRow(), next.rows());
+    } catch (IOException e) {
+      throw new ParquetDecodingException("a page cannot be decompressed", e);
+    }
+  }
+}

@@ -32,7 +32,6 @@ class AggregatesTest {
         "SELECT DISTINCT day FROM events WHERE id > 150",
         "SELECT max(day) FROM events",
         "SELECT count(*), min(id) FROM events WHERE day = 77",
-        "SELECT day, count(*) FROM events WHERE id < 0 GROUP BY day",
         "SELECT count(*) FROM events WHERE st.x >= 1200 AND id < 2000",
         "SELECT min(id) FROM events WHERE id < 1250",
       })

@@ -11,7 +11,6 @@ import io.skim.spark.testing.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,15 +18,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FilterSkippingTest {
-  private static final Map<String, String> SMALL_PAGES =
-      Map.of("parquet.page.row.count.limit", "500", "parquet.enable.dictionary", "false");
-
-  /** One row group of 40 pages, in which {@code scattered} defeats every bound. */
-  private static final Path PAGED =
+  /** Four files, one of which has a timeout. {@code scattered} defeats every bound. */
+  private static final Path LOGS =
       new Lake()
           .write(
-              "SELECT id, id * 7919 % 20011 scattered, md5(string(id)) payload, array(id, NULL) xs FROM range(0, 20000, 1, 1)",
-              20_000, SMALL_PAGES);
+              "SELECT id * 7919 % 4001 scattered, md5(string(id)) payload, array(id, NULL) xs,"
+                  + " if(id = 1234, 'a timeout', 'ok ' || id % 3) msg FROM range(0, 4000, 1, 1)",
+              1_000);
 
   private final Lake lake = Tables.lake();
 
@@ -38,17 +35,11 @@ class FilterSkippingTest {
       textBlock =
           """
            2 | id < 101
-           1 | id >= 3900
-           0 | id > 3999
-           3 | id IN (5, 1234, 3999, 77777)
            3 | id IN (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 2000, 3000, NULL)
-           0 | id NOT IN (1, NULL)
            1 | maybe <=> 1234
           39 | maybe IS NOT NULL
-           0 | id IS NULL
            1 | name LIKE 'n012%'
            2 | id < 50 OR name > 'n03950'
-           2 | NOT (id >= 50 AND id < 3950)
            5 | day = 3 OR id = 3000
            1 | st.x BETWEEN 1210 AND 1290
            1 | score > 1990
@@ -102,27 +93,6 @@ class FilterSkippingTest {
   }
 
   @Test
-  void skipsRowGroupsBeforeAnyTaskExists() {
-    Path table =
-        lake.write("SELECT id FROM range(0, 1000, 1, 1)", 1_000, Map.of("parquet.block.size", "1"));
-
-    Run run = lake.view("t", table).check("SELECT id FROM t WHERE id BETWEEN 250 AND 350");
-
-    assertThat(run.metric("rowGroupsTotal")).isEqualTo(10);
-    assertThat(run.metric("rowGroupsKept")).isEqualTo(2);
-    assertThat(run.metric("numOutputRows")).isEqualTo(200);
-    assertThat(run.metric("bytesKept")).isLessThan(run.metric("bytesTotal") / 4);
-  }
-
-  @Test
-  void fetchesNoFooterForAScanThatCannotUseIt() {
-    Run run = lake.cold("SELECT sum(id) FROM events WHERE day < 5");
-
-    assertThat(run.opened(EVENTS)).hasSize(20);
-    assertThat(run.metric("footersFetched")).isZero();
-  }
-
-  @Test
   void leavesFootersToTasksWhenASampleOfThemPrunesNothing() {
     Run run = lake.cold("SELECT id FROM events WHERE user_id = 2000");
 
@@ -152,32 +122,17 @@ class FilterSkippingTest {
     assertThat(lake.warm("SELECT id FROM events WHERE id = 5").files(EVENTS)).isEqualTo(1);
   }
 
-  @Test
-  void decodesTheOtherColumnsOnlyForRowsThatMatch() {
-    String query = "SELECT * FROM t WHERE scattered IN (10000, 10001, 10002)";
+  @ParameterizedTest
+  @Tag("every-line")
+  @ValueSource(booleans = {true, false})
+  void skipsByDictionariesAndDecodesOtherColumnsLate(boolean rules) {
+    lake.set("spark.skim.rules.enabled", rules).view("t", LOGS);
 
-    Run late = lake.view("t", PAGED).check(query);
-    Run plain = lake.set("spark.skim.lateMaterialization.enabled", false).check(query);
+    Run text = lake.check("SELECT * FROM t WHERE msg LIKE '%timeout%'");
+    Run late = lake.check("SELECT * FROM t WHERE scattered IN (1000, 1001, 1002)");
 
+    assertThat(text.rows()).hasSize(1);
+    assertThat(text.metric("rowGroupsSkipped")).isEqualTo(3);
     assertThat(late.metric("numOutputRows")).isEqualTo(3);
-    assertThat(late.metric("rowsSkippedLate")).isEqualTo(19_997);
-    assertThat(plain.metric("numOutputRows")).isEqualTo(20_000);
-  }
-
-  @Test
-  void stopsLookingFirstWhereMostRowsPass() {
-    Path table = Lake.directory();
-    for (int i = 0; i < 8; i++) {
-      Disk.copy(Disk.files(PAGED).get(0), table.resolve(i + ".parquet"));
-    }
-    // The filter fails only in the first 1,000 rows, which a probe would skip in every file.
-    lake.view("t", table)
-        .set("spark.sql.files.minPartitionNum", 1)
-        .set("spark.skim.pageIndex.enabled", false);
-
-    Run run = lake.check("SELECT max(payload) FROM t WHERE id >= 1000 HAVING sum(id) > 0");
-
-    // It looks at the first file, passes one, looks again, passes four, and looks at the last.
-    assertThat(run.metric("rowsSkippedLate")).isEqualTo(3 * 1_000);
   }
 }

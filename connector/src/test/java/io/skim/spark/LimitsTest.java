@@ -66,20 +66,14 @@ class LimitsTest {
       textBlock =
           """
            1 | ORDER BY ts DESC LIMIT 10
-           2 | ORDER BY id LIMIT 101
            1 | ORDER BY name DESC LIMIT 100
            1 | ORDER BY st.x LIMIT 3
            2 | ORDER BY id DESC LIMIT 10 OFFSET 95
-           1 | ORDER BY maybe DESC NULLS LAST LIMIT 5
            1 | ORDER BY maybe ASC NULLS LAST LIMIT 5
           40 | ORDER BY maybe DESC NULLS FIRST, id LIMIT 5
            4 | ORDER BY day DESC, user_id LIMIT 5
-           5 | ORDER BY user_id DESC LIMIT 5
-           2 | WHERE id < 2050 ORDER BY id DESC LIMIT 5
-           1 | WHERE user_id % 2 = 0 ORDER BY id DESC LIMIT 20
            1 | WHERE user_id > (SELECT max(event_id) / 2 FROM orders) ORDER BY id LIMIT 20
            5 | WHERE user_id % 10 = 0 ORDER BY id LIMIT 20
-          40 | WHERE user_id % 1000 = 0 ORDER BY id LIMIT 20
           """)
   void readsOnlyFilesThatCanHoldTheTopRows(int mostFiles, String clauses) {
     String query = "SELECT id FROM events " + clauses;

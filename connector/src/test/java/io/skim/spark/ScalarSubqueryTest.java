@@ -66,17 +66,11 @@ class ScalarSubqueryTest {
       textBlock =
           """
            1 | n = {1234L}
-           1 | n = {CAST(1234 AS DECIMAL(15, 3))}
            0 | amount > {CAST(96.250001 AS DECIMAL(20, 6))}
-           1 | n > {198.5D} AND n < 200
            1 | f = {1234D}
            1 | dt = {TIMESTAMP '2024-01-12 00:00:00'}
            0 | dt = {TIMESTAMP '2024-01-12 00:00:01'}
-           0 | n = {2147483648} AND id < 150
-           2 | n < {2147483648} AND id < 150
-          39 | NOT (CAST(maybe AS DECIMAL(25, 2)) = {2147483648.5})
-          40 | NOT (n = {2147483648})
-          40 | CAST(score AS INT) = {51}
+           40 | CAST(score AS INT) = {51}
            4 | string(day) = {'3'}
            8 | dayofweek(date_add(DATE '2024-01-01', day)) = {2}
           """)

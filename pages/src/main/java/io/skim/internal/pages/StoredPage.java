@@ -171,13 +171,13 @@ record StoredPage(PageHeader header, ByteBuffer body) {
     DataPageHeaderV2 v2 = header.getData_page_header_v2();
     int first = v2.getRepetition_levels_byte_length();
     int levels = first + v2.getDefinition_levels_byte_length();
-    BytesInput repetition = BytesInput.from(body.slice(0, first));
-    BytesInput definition = BytesInput.from(body.slice(first, levels - first));
+    BytesInput repetition = bytes(0, first);
+    BytesInput definition = bytes(first, levels);
     // Some writers store no bytes at all for no values, which is no valid input to a codec.
     BytesInput data =
         v2.isIs_compressed() && levels < body.limit()
             ? decompress(codec, levels)
-            : BytesInput.from(body.slice(levels, body.limit() - levels));
+            : bytes(levels, body.limit());
     return firstRow < 0
         ? DataPageV2.uncompressed(
             v2.getNum_rows(),
@@ -201,9 +201,12 @@ record StoredPage(PageHeader header, ByteBuffer body) {
   }
 
   private BytesInput decompress(BytesInputDecompressor codec, int from) throws IOException {
-    return codec.decompress(
-        BytesInput.from(body.slice(from, body.limit() - from)),
-        header.getUncompressed_page_size() - from);
+    return codec.decompress(bytes(from, body.limit()), header.getUncompressed_page_size() - from);
+  }
+
+  /** Not a slice: Spark's decoder of DELTA_BYTE_ARRAY overlooks a buffer's offset in its array. */
+  private BytesInput bytes(int from, int to) {
+    return BytesInput.from(body.array(), body.arrayOffset() + from, to - from);
   }
 
   private static Encoding named(org.apache.parquet.format.Encoding encoding) {

@@ -88,39 +88,39 @@ public final class RowGroup {
   /**
    * Whether a leaf is known, at no cost, to have one page: its offset index is too short for two.
    */
-  public boolean isOnePage(int leaf) {
+  boolean isOnePage(int leaf) {
     ColumnChunk chunk = chunks.get(leaf);
     return chunk != null
         && chunk.offsetIndex() != null
         && chunk.offsetIndex().length() < TWO_PAGES_BYTES;
   }
 
-  public boolean hasBloomFilter(int leaf) {
+  boolean hasBloomFilter(int leaf) {
     ColumnChunk chunk = chunks.get(leaf);
     return chunk != null && chunk.bloomFilter() != null;
   }
 
-  public boolean hasPageIndex(int leaf) {
+  boolean hasPageIndex(int leaf) {
     ColumnChunk chunk = chunks.get(leaf);
     return chunk != null && chunk.columnIndex() != null && chunk.offsetIndex() != null;
   }
 
   /** Where a leaf's pages are, or null if that is not told, or not so that they fill the chunk. */
-  public @Nullable OffsetIndex offsetIndex(int leaf) {
+  @Nullable OffsetIndex offsetIndex(int leaf) {
     return loadOffsetIndexes(new int[] {leaf}) ? loaded(leaf) : null;
   }
 
-  public @Nullable ColumnIndex columnIndex(int leaf) {
+  @Nullable ColumnIndex columnIndex(int leaf) {
     return optional(() -> reader.columnIndex(leaf));
   }
 
-  public @Nullable BloomFilter bloomFilter(int leaf) {
+  @Nullable BloomFilter bloomFilter(int leaf) {
     BloomFilter filter = hasBloomFilter(leaf) ? optional(() -> reader.bloomFilter(leaf)) : null;
     return filter != null && filter.getBitsetSize() % BLOOM_BLOCK_BYTES == 0 ? filter : null;
   }
 
   /** The plain-encoded entries of a leaf's dictionary, or null unless all its values are in one. */
-  public @Nullable List<byte[]> dictionary(int leaf) {
+  @Nullable List<byte[]> dictionary(int leaf) {
     ColumnChunk chunk = chunks.get(leaf);
     DictionaryPage page =
         chunk == null || !chunk.onlyDictionary() ? null : optional(() -> reader.dictionary(leaf));

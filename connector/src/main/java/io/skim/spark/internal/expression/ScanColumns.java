@@ -2,6 +2,7 @@ package io.skim.spark.internal.expression;
 
 import io.skim.internal.filters.Key;
 import io.skim.internal.footer.ColumnRequest;
+import io.skim.internal.footer.ScanColumn;
 import io.skim.internal.footer.ValueType;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -6,6 +6,7 @@ import io.skim.internal.filters.Key;
 import io.skim.internal.filters.KeySet;
 import io.skim.internal.filters.Match;
 import io.skim.internal.filters.Predicate;
+import io.skim.internal.footer.ScanColumn;
 import io.skim.internal.footer.ValueType;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Trees;
@@ -23,6 +24,7 @@ import org.apache.spark.sql.catalyst.expressions.EndsWith;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.GreaterThan;
 import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.In;
@@ -37,6 +39,7 @@ import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.StartsWith;
 import org.apache.spark.sql.execution.InSubqueryExec;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -162,11 +165,23 @@ public final class Translator {
             new Literal(constant(part), part.dataType()));
     int column =
         columns.number(
-            new ScanColumn.TextTest(stored, test.withNewChildren(Scala.seq(arguments))), test);
+            new ScanColumn.TextTest(stored, new OfText(test.withNewChildren(Scala.seq(arguments)))),
+            test);
     return Predicate.and(
         List.of(
             Predicate.leaf(stored, twoValued(Domain.onlyNull(Key.Kind.BYTES), false)),
             Predicate.leaf(column, is(truth))));
+  }
+
+  /** A test of a row that holds only a text. */
+  private record OfText(Expression test) implements ScanColumn.KeyFunction {
+    @Override
+    public @Nullable Key apply(Key text) {
+      Object[] row = {Keys.value(DataTypes.StringType, text)};
+      return test.eval(new GenericInternalRow(row)) instanceof Boolean passes
+          ? Key.of(passes ? 1 : 0)
+          : null;
+    }
   }
 
   private static Match is(boolean truth) {

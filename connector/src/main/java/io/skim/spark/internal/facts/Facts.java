@@ -2,7 +2,8 @@ package io.skim.spark.internal.facts;
 
 import io.skim.internal.filters.StatisticsSource;
 import io.skim.internal.footer.Footer;
-import io.skim.spark.internal.expression.ScanColumn;
+import io.skim.internal.footer.RowGroups;
+import io.skim.internal.footer.ScanColumn;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

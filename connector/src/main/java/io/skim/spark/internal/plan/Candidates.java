@@ -5,7 +5,7 @@ import io.skim.internal.filters.Pruner;
 import io.skim.internal.filters.Summaries;
 import io.skim.internal.filters.Verdict;
 import io.skim.internal.filters.Verdicts;
-import io.skim.spark.internal.facts.RowGroups;
+import io.skim.internal.footer.RowGroups;
 import java.util.BitSet;
 import java.util.stream.IntStream;
 

@@ -1,7 +1,7 @@
 package io.skim.spark.internal.plan;
 
 import io.skim.internal.footer.Footer;
-import io.skim.spark.internal.facts.RowGroups;
+import io.skim.internal.footer.RowGroups;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.read.Metric;
 import java.util.Arrays;

@@ -2,8 +2,8 @@ package io.skim.spark.internal.plan;
 
 import io.skim.internal.filters.Verdict;
 import io.skim.internal.footer.Footer;
+import io.skim.internal.footer.RowGroups;
 import io.skim.spark.internal.facts.Facts;
-import io.skim.spark.internal.facts.RowGroups;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.settings.Setting;
 import java.util.Arrays;

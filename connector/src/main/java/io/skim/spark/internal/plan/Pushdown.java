@@ -1,10 +1,10 @@
 package io.skim.spark.internal.plan;
 
+import io.skim.internal.footer.ScanColumn;
 import io.skim.spark.internal.bridge.Expressions;
 import io.skim.spark.internal.expression.Keys;
 import io.skim.spark.internal.expression.Reach;
 import io.skim.spark.internal.expression.ReadSchema;
-import io.skim.spark.internal.expression.ScanColumn;
 import io.skim.spark.internal.expression.ScanColumns;
 import io.skim.spark.internal.plan.Aggregation.Function;
 import io.skim.spark.internal.plan.Aggregation.Measure;

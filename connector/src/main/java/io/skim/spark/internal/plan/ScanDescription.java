@@ -2,11 +2,11 @@ package io.skim.spark.internal.plan;
 
 
 import io.skim.internal.footer.FileSchema;
+import io.skim.internal.footer.ScanColumn;
 import io.skim.internal.footer.StoredType;
 import io.skim.spark.internal.bridge.Expressions;
 import io.skim.spark.internal.bridge.Trees;
 import io.skim.spark.internal.expression.ReadSchema;
-import io.skim.spark.internal.expression.ScanColumn;
 import io.skim.spark.internal.expression.ScanColumns;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.read.Metric;

@@ -1,8 +1,8 @@
 package io.skim.spark.internal.plan;
 
 import io.skim.internal.footer.FileSchema;
+import io.skim.internal.footer.ScanFilter;
 import io.skim.spark.internal.expression.ReadSchema;
-import io.skim.spark.internal.expression.ScanFilter;
 import io.skim.spark.internal.read.FileSplit;
 import io.skim.spark.internal.read.LayoutHandoff;
 import io.skim.spark.internal.read.Metric;

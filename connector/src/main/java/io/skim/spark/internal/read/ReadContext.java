@@ -1,11 +1,14 @@
 package io.skim.spark.internal.read;
 
 import io.skim.internal.footer.Footer;
+import io.skim.internal.footer.FooterStatistics;
+import io.skim.internal.footer.ScanFilter;
 import io.skim.internal.footer.Selection;
 import io.skim.internal.pages.ParquetFile;
 import io.skim.internal.pages.ParquetFiles;
-import io.skim.spark.internal.expression.ScanFilter;
-import io.skim.spark.internal.facts.FooterStatistics;
+import io.skim.internal.pages.RowSelector;
+import io.skim.spark.internal.settings.Setting;
+import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.internal.storage.OpenFile;
 import io.skim.spark.internal.storage.Storage;
 import java.io.Closeable;
@@ -99,9 +102,16 @@ final class ReadContext implements Closeable {
 
   /** What selects rows by a footer, or null if there is none or the filter cannot skip. */
   @Nullable RowSelector selector(@Nullable Footer footer) {
+    Settings on = plan.settings();
+    RowSelector.Switches use =
+        new RowSelector.Switches(
+            on.isOn(Setting.STATISTICS),
+            on.isOn(Setting.PAGE_INDEX),
+            on.isOn(Setting.BLOOM_FILTER),
+            on.isOn(Setting.DICTIONARY));
     return footer == null || !plan.filter().predicate().canSkip()
         ? null
-        : new RowSelector(plan.filter(), plan.settings(), statistics, footer);
+        : new RowSelector(plan.filter(), use, statistics, footer);
   }
 
   @Override

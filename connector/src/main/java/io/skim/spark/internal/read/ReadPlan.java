@@ -1,8 +1,8 @@
 package io.skim.spark.internal.read;
 
+import io.skim.internal.footer.ScanFilter;
 import io.skim.spark.internal.expression.FileMetadata;
 import io.skim.spark.internal.expression.ReadSchema;
-import io.skim.spark.internal.expression.ScanFilter;
 import io.skim.spark.internal.settings.Settings;
 import java.io.Serializable;
 import org.apache.spark.broadcast.Broadcast;

@@ -6,6 +6,7 @@ import io.skim.internal.filters.RowSelection;
 import io.skim.internal.filters.Verdict;
 import io.skim.internal.pages.ParquetFile;
 import io.skim.internal.pages.RowGroup;
+import io.skim.internal.pages.RowSelector;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.storage.FileChangedException;
 import io.skim.spark.internal.storage.OpenFile;

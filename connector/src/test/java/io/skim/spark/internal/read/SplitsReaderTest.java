@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.skim.internal.filters.Predicate;
 import io.skim.internal.footer.FileVersion;
+import io.skim.internal.footer.ScanFilter;
 import io.skim.spark.internal.expression.ReadSchema;
 import io.skim.spark.internal.expression.ScanColumns;
-import io.skim.spark.internal.expression.ScanFilter;
 import io.skim.spark.internal.expression.Translator;
 import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.internal.storage.OpenFile;

@@ -1,4 +1,4 @@
-package io.skim.spark.internal.read;
+package io.skim.internal.pages;
 
 import io.skim.internal.filters.Key;
 import io.skim.internal.filters.KeySet;
@@ -10,14 +10,10 @@ import io.skim.internal.filters.Summaries;
 import io.skim.internal.filters.Verdict;
 import io.skim.internal.footer.ColumnSummarizer;
 import io.skim.internal.footer.Footer;
-import io.skim.internal.pages.ParquetFile;
-import io.skim.internal.pages.RowGroup;
-import io.skim.spark.internal.expression.ScanColumn;
-import io.skim.spark.internal.expression.ScanFilter;
-import io.skim.spark.internal.facts.FooterStatistics;
-import io.skim.spark.internal.facts.RowGroups;
-import io.skim.spark.internal.settings.Setting;
-import io.skim.spark.internal.settings.Settings;
+import io.skim.internal.footer.FooterStatistics;
+import io.skim.internal.footer.RowGroups;
+import io.skim.internal.footer.ScanColumn;
+import io.skim.internal.footer.ScanFilter;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -31,16 +27,20 @@ import java.util.Optional;
  * them: statistics first, then the page index, bloom filters and dictionaries. This is the list of
  * a task's sources of statistics.
  */
-final class RowSelector {
+public final class RowSelector {
+  /** Which sources may be used. */
+  public record Switches(
+      boolean statistics, boolean pageIndex, boolean bloomFilters, boolean dictionaries) {}
+
   private final ScanFilter filter;
-  private final Settings settings;
+  private final Switches use;
   private final FooterStatistics statistics;
   private final Footer footer;
   private final Pruner byFooter;
 
-  RowSelector(ScanFilter filter, Settings settings, FooterStatistics statistics, Footer footer) {
+  public RowSelector(ScanFilter filter, Switches use, FooterStatistics statistics, Footer footer) {
     this.filter = filter;
-    this.settings = settings;
+    this.use = use;
     this.statistics = statistics;
     this.footer = footer;
     RowGroups groups = new RowGroups(new int[1], new Footer[] {footer});
@@ -48,15 +48,16 @@ final class RowSelector {
         new Pruner(
             groups.size(),
             filter::kind,
-            settings.isOn(Setting.STATISTICS) ? List.of(statistics.of(groups)) : List.of());
+            use.statistics() ? List.of(statistics.of(groups)) : List.of());
   }
 
   /** The predicate, less the tests that the footer settles for a row group. */
-  Predicate undecided(Predicate predicate, int group) {
+  public Predicate undecided(Predicate predicate, int group) {
     return byFooter.undecided(predicate, group);
   }
 
-  RowSelection select(ParquetFile.Group place, RowGroup group, Predicate undecided) {
+  /** The rows of a row group that may pass what is {@link #undecided} for it. */
+  public RowSelection select(ParquetFile.Group place, RowGroup group, Predicate undecided) {
     RowSelection all = RowSelection.all(group.rows());
     Map<Integer, Optional<PageStatistics>> pages = new HashMap<>();
     RowSelection rows =
@@ -77,10 +78,10 @@ final class RowSelector {
     }
     ChunkLookups lookups = new ChunkLookups(filter, statistics, footer, place.number(), group);
     List<StatisticsSource> sources = new ArrayList<>(List.of(byFooter.only(place.number())));
-    if (settings.isOn(Setting.BLOOM_FILTER)) {
+    if (use.bloomFilters()) {
       sources.add(lookups.bloomFilters());
     }
-    if (settings.isOn(Setting.DICTIONARY)) {
+    if (use.dictionaries()) {
       sources.add(lookups.dictionaries());
     }
     if (new Pruner(1, filter::kind, sources)
@@ -92,8 +93,7 @@ final class RowSelector {
   }
 
   private Optional<PageStatistics> pagesOf(int column, int number, RowGroup group) {
-    ColumnSummarizer stored =
-        settings.isOn(Setting.PAGE_INDEX) ? statistics.summarizer(column) : null;
+    ColumnSummarizer stored = use.pageIndex() ? statistics.summarizer(column) : null;
     Summaries chunk = byFooter.summaries(column);
     boolean bounded = chunk.min(number) != null && chunk.max(number) != null;
     return Optional.ofNullable(

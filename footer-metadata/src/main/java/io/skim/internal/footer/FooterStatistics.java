@@ -1,10 +1,7 @@
-package io.skim.spark.internal.facts;
+package io.skim.internal.footer;
 
 import io.skim.internal.filters.StatisticsSource;
 import io.skim.internal.filters.Summaries;
-import io.skim.internal.footer.ColumnSummarizer;
-import io.skim.internal.footer.Footer;
-import io.skim.spark.internal.expression.ScanColumn;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package io.skim.spark.internal.read;
+package io.skim.internal.pages;
 
 import io.skim.internal.filters.Predicate;
 import io.skim.internal.filters.Pruner;
@@ -9,7 +9,6 @@ import io.skim.internal.filters.Verdict;
 import io.skim.internal.filters.Verdicts;
 import io.skim.internal.footer.ColumnSummarizer;
 import io.skim.internal.footer.Footer;
-import io.skim.internal.pages.RowGroup;
 import java.util.List;
 import org.apache.parquet.internal.column.columnindex.ColumnIndex;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;

@@ -1,13 +1,8 @@
-package io.skim.spark.internal.expression;
+package io.skim.internal.footer;
 
 import io.skim.internal.filters.Key;
-import io.skim.internal.footer.ColumnRequest;
-import io.skim.internal.footer.ValueType;
 import java.io.Serializable;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
 /** What a column number in a predicate stands for. */
@@ -37,20 +32,18 @@ public sealed interface ScanColumn extends Serializable {
    * dictionary does.
    *
    * @param text the number of the stored column
-   * @param test Spark's own expression, of a row that holds only the text
    */
-  record TextTest(int text, Expression test) implements ScanColumn {
+  record TextTest(int text, KeyFunction test) implements ScanColumn {
     @Override
     public ValueType type() {
       return ValueType.of(ValueType.Family.BOOLEAN);
     }
+  }
 
-    /** The key of the result for a text, or null if the result is NULL. */
-    public @Nullable Key result(Key value) {
-      Object passes =
-          test.eval(new GenericInternalRow(new Object[] {Keys.value(DataTypes.StringType, value)}));
-      return passes == null ? null : Keys.key(type(), passes);
-    }
+  /** Runs one of Spark's own expressions on a value that is not NULL. */
+  interface KeyFunction extends Serializable {
+    /** The key of the result, or null if that is NULL. */
+    @Nullable Key apply(Key value);
   }
 
   /** The number of a row in its file. */

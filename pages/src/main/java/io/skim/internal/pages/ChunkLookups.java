@@ -1,14 +1,13 @@
-package io.skim.spark.internal.read;
+package io.skim.internal.pages;
 
 import io.skim.internal.filters.Key;
 import io.skim.internal.filters.KeySet;
 import io.skim.internal.filters.StatisticsSource;
 import io.skim.internal.footer.ColumnSummarizer;
 import io.skim.internal.footer.Footer;
-import io.skim.internal.pages.RowGroup;
-import io.skim.spark.internal.expression.ScanColumn;
-import io.skim.spark.internal.expression.ScanFilter;
-import io.skim.spark.internal.facts.FooterStatistics;
+import io.skim.internal.footer.FooterStatistics;
+import io.skim.internal.footer.ScanColumn;
+import io.skim.internal.footer.ScanFilter;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -127,7 +126,7 @@ final class ChunkLookups {
     }
     for (byte[] plain : entries) {
       Key key = stored.decode(footer, plain);
-      key = key == null || test == null ? key : test.result(key);
+      key = key == null || test == null ? key : test.test().apply(key);
       if (key == null || keys.contains(key)) {
         return false;
       }

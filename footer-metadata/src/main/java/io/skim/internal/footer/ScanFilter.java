@@ -1,8 +1,7 @@
-package io.skim.spark.internal.expression;
+package io.skim.internal.footer;
 
 import io.skim.internal.filters.Key;
 import io.skim.internal.filters.Predicate;
-import io.skim.internal.footer.ColumnRequest;
 import java.io.Serializable;
 import java.util.List;
 

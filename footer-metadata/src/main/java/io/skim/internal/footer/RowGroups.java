@@ -1,6 +1,5 @@
-package io.skim.spark.internal.facts;
+package io.skim.internal.footer;
 
-import io.skim.internal.footer.Footer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -11,7 +11,6 @@ import io.skim.spark.internal.table.catalog.SkimOnly;
 import io.skim.spark.internal.table.catalog.Warehouse;
 import io.skim.spark.internal.table.catalog.Warehouse.Kind;
 import io.skim.spark.internal.table.reports.MetadataTable;
-import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -128,8 +127,17 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
   }
 
   private SkimTable open(List<String> table, Entry entry) {
+    String fullName = name + "." + String.join(".", table);
+    Runnable afterAnalyze =
+        () -> {
+          if (!warehouse().holds(entry, table)) {
+            warehouse().deleteIndex(entry);
+            throw new IllegalStateException(
+                "Cannot analyze " + fullName + ": it was dropped meanwhile.");
+          }
+        };
     SkimTable.Label label =
-        new SkimTable.Label(name + "." + String.join(".", table), Map.copyOf(entry.properties()));
+        new SkimTable.Label(fullName, Map.copyOf(entry.properties()), afterAnalyze);
     return TableResolver.fromEntry(
         SparkSession.active(), label, entry.declaredSchema(), warehouse().indexLocation(entry));
   }
@@ -179,7 +187,7 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
         table.toString(),
         schema,
         () -> {
-          Entry old = unlessDamaged(table);
+          Entry old = warehouse().unlessDamaged(parts(table));
           if (!warehouse().create(Kind.TABLE, parts(table), next.entry())) {
             warehouse().replace(Kind.TABLE, parts(table), next.entry());
           }
@@ -255,18 +263,9 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
     return keep(table, changed);
   }
 
-  /** The table's entry, or null. One that cannot be read can still be dropped or replaced. */
-  private @Nullable Entry unlessDamaged(Identifier table) {
-    try {
-      return warehouse().read(Kind.TABLE, parts(table));
-    } catch (UncheckedIOException damaged) {
-      return null;
-    }
-  }
-
   @Override
   public boolean dropTable(Identifier table) {
-    Entry entry = unlessDamaged(table);
+    Entry entry = warehouse().unlessDamaged(parts(table));
     loaded.remove(parts(table));
     boolean dropped = warehouse().delete(Kind.TABLE, parts(table));
     if (dropped && entry != null) {
@@ -364,7 +363,7 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
     if (!cascade && tables.length + children.length > 0) {
       throw new NonEmptyNamespaceException(namespace);
     }
-    // Entry by entry, for someone may keep data under the warehouse.
+    // The directory is not deleted whole, because someone may keep data under the warehouse.
     for (Identifier table : tables) {
       dropTable(table);
     }

@@ -2,10 +2,14 @@ package io.skim.spark;
 
 import static io.skim.spark.testing.Tables.EVENTS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.skim.spark.internal.table.catalog.Entry;
 import io.skim.spark.internal.table.catalog.Warehouse;
+import io.skim.spark.testing.CountingFileSystem;
+import io.skim.spark.testing.Disk;
 import io.skim.spark.testing.Lake;
 import io.skim.spark.testing.Run;
 import io.skim.spark.testing.Sql;
@@ -22,10 +26,15 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** SkimCatalog, through SQL. */
 class CatalogTest {
@@ -203,6 +212,43 @@ class CatalogTest {
 
     assertThat(sql.rows("SELECT count(*) FROM lake.t")).containsExactly("[4000]");
     assertThat(Sql.files(warehouse)).containsExactly(warehouse.resolve("t.table.json"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void leavesAnIndexOnlyIfItsTableOutlivesTheAnalyze(boolean dropped) throws IOException {
+    createSales(Disk.copyOf(Tables.DAYS));
+    SkimCatalog other = new SkimCatalog();
+    other.initialize(
+        "lake", new CaseInsensitiveStringMap(Map.of("warehouse", warehouse.toString())));
+    Identifier sales = Identifier.of(new String[] {"shop"}, "sales");
+    CountingFileSystem.setHook(
+        path -> {
+          if (path.getName().endsWith(".parquet") && TaskContext.get() != null) {
+            CountingFileSystem.setHook(next -> {});
+            assertThatCode(
+                    () -> {
+                      if (dropped) {
+                        other.dropTable(sales);
+                      } else {
+                        other.renameTable(sales, Identifier.of(sales.namespace(), "sold"));
+                      }
+                    })
+                .doesNotThrowAnyException();
+          }
+        });
+    Throwable failure =
+        catchThrowable(
+            () -> sql.rows("ANALYZE TABLE lake.shop.sales COMPUTE STATISTICS FOR COLUMNS day"));
+    CountingFileSystem.setHook(path -> {});
+
+    if (dropped) {
+      assertThat(failure).hasMessageContaining("dropped meanwhile");
+      assertThat(Sql.files(warehouse)).containsExactly(warehouse.resolve("shop.namespace.json"));
+    } else {
+      assertThat(failure).isNull();
+      assertThat(sql.rows("SELECT indexed FROM lake.shop.sold.files")).containsExactly("[true]");
+    }
   }
 
   @Test

@@ -2,8 +2,6 @@ package io.skim.spark.internal.bridge;
 
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.util.Arrays;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
@@ -43,25 +41,5 @@ public final class ByName {
       type = Class.forName(STREAMING + "MetadataLogFileIndex");
     }
     return type.getConstructor(SparkSession.class, Path.class, Map.class, Option.class);
-  }
-
-  /** Merges two schemas as Spark's schema inference does. */
-  public static StructType merge(StructType left, StructType right, boolean caseSensitive) {
-    try {
-      Method merge = merge();
-      Object[] arguments = {right, caseSensitive};
-      return (StructType) merge.invoke(left, Arrays.copyOf(arguments, merge.getParameterCount()));
-    } catch (ReflectiveOperationException e) {
-      throw Scala.raise(e instanceof InvocationTargetException ? e.getCause() : e);
-    }
-  }
-
-  /** In Spark 3.5.0 the method lacks the flag, and letter case always counts. */
-  static Method merge() throws NoSuchMethodException {
-    try {
-      return StructType.class.getMethod("merge", StructType.class, boolean.class);
-    } catch (NoSuchMethodException beforeTheFlag) {
-      return StructType.class.getMethod("merge", StructType.class);
-    }
   }
 }

@@ -48,6 +48,7 @@ public final class PathWatch {
   }
 
   /** Whether the paths may have changed since the last call. Clearing Spark's cache counts too. */
+  @SuppressWarnings("ReferenceEquality") // an entry that is built anew may equal the old
   public boolean fired() {
     Object before = entry;
     entry = entry();

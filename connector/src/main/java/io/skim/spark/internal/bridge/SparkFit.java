@@ -45,7 +45,7 @@ public final class SparkFit {
     }
     try {
       ByName.sinkLog();
-      ByName.merge();
+      DecoderInternals.check();
       RefreshableRelations.check();
       return null;
     } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {

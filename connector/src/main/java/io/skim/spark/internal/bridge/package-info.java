@@ -1,6 +1,6 @@
 /**
- * Makes Scala's types and Spark's changing internals usable from one Java source tree.
+ * Scala's types, Spark's changing internals, all reflection, and the tricks that Spark forces.
  *
- * <p>Depends on Spark only.
+ * <p>Depends on Spark and its libraries only.
  */
 package io.skim.spark.internal.bridge;

@@ -1,15 +1,17 @@
 package io.skim.spark.internal.listing;
 
 import io.skim.spark.internal.bridge.Scala;
-import io.skim.spark.internal.bridge.WatchedOptions;
+import io.skim.spark.internal.bridge.Spark43;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.layout.TableLocation;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
+import org.apache.spark.sql.catalyst.FileSourceOptions;
 import org.apache.spark.sql.execution.datasources.FileStatusCache;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.datasources.NoopCache$;
@@ -41,10 +43,16 @@ final class DirectoryFileIndex extends InMemoryFileIndex {
         || table.hadoopConf().get(FileInputFormat.PATHFILTER_CLASS) != null) {
       return NoopCache$.MODULE$;
     }
-    WatchedOptions options =
-        new WatchedOptions(Scala.options(table.options().asCaseSensitiveMap()), markers::listed);
+    FileSourceOptions options =
+        new FileSourceOptions(Scala.options(table.options().asCaseSensitiveMap()));
+    Predicate<String> hidden = Spark43.hiddenNames(options);
+    Predicate<String> noting =
+        name -> {
+          markers.listed(name);
+          return hidden.test(name);
+        };
     return new DirectoryWalker(
-        table.paths(), table.hadoopConf(), options, !sql.ignoreDataLocality());
+        table.paths(), table.hadoopConf(), options, noting, !sql.ignoreDataLocality());
   }
 
   /** What the listing came across. */

@@ -1,7 +1,6 @@
 package io.skim.spark.internal.listing;
 
 import io.skim.spark.internal.bridge.Scala;
-import io.skim.spark.internal.bridge.Spark43;
 import io.skim.spark.internal.storage.IoPool;
 import io.skim.spark.internal.storage.Storage;
 import java.io.FileNotFoundException;
@@ -48,10 +47,15 @@ final class DirectoryWalker extends FileStatusCache {
   private final boolean locate;
   private final Map<Path, Directory> walked = new HashMap<>();
 
-  DirectoryWalker(List<Path> roots, Configuration conf, FileSourceOptions options, boolean locate) {
+  DirectoryWalker(
+      List<Path> roots,
+      Configuration conf,
+      FileSourceOptions options,
+      Predicate<String> hidden,
+      boolean locate) {
     this.roots = roots;
     this.conf = conf;
-    this.hidden = Spark43.hiddenNames(options);
+    this.hidden = hidden;
     this.ignoreMissing = options.ignoreMissingFiles();
     this.locate = locate;
   }

@@ -38,14 +38,10 @@ public record Location(
       @Nullable StructType schema,
       Configuration conf) {
     boolean glob = options.getBoolean(DataSource$.MODULE$.GLOB_PATHS_KEY(), true);
+    FileSourceOptions forSpark = new FileSourceOptions(Scala.options(options.asCaseSensitiveMap()));
     return new Location(
         session,
-        List.copyOf(
-            Spark43.expandedPaths(
-                given,
-                conf,
-                glob,
-                new FileSourceOptions(Scala.options(options.asCaseSensitiveMap())))),
+        List.copyOf(Spark43.paths(given, conf, glob, forSpark, false)),
         glob && given.stream().map(Path::new).anyMatch(SparkHadoopUtil.get()::isGlobPath),
         options,
         Optional.ofNullable(schema),

@@ -1,5 +1,5 @@
 /**
- * Which files make up a table, and what a scan is asked to read of them.
+ * Which files make up a table: the layouts, and the listing that one of them gives.
  *
  * <p>Depends on bridge, settings, storage and the public layout interface.
  */

@@ -4,7 +4,6 @@ import io.skim.internal.footer.FileVersion;
 import io.skim.internal.footer.Footer;
 import io.skim.internal.footer.FooterParser;
 import io.skim.internal.footer.Selection;
-import io.skim.spark.internal.bridge.ByName;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.facts.index.IndexedSchemas;
 import io.skim.spark.internal.listing.Listing;
@@ -48,7 +47,7 @@ final class SchemaInference {
 
   private SchemaInference() {}
 
-  /** The schema of some files, or null if it has none. */
+  /** The schema of some files, or null if there are none. */
   static @Nullable StructType infer(
       SparkSession session,
       PartitioningAwareFileIndex listed,
@@ -113,13 +112,14 @@ final class SchemaInference {
     }
     if (footers.size() == deciding.size()) {
       try {
-        return deciding.stream()
-            .map(file -> schema(file, Objects.requireNonNull(indexed.footer(file)), settings))
-            .reduce((left, right) -> ByName.merge(left, right, settings.caseSensitiveAnalysis()))
-            .orElseThrow();
-      } catch (Exception conflict) {
-        // Spark's own attempt names the schemas that do not fit.
-        return Scala.orNull(ParquetUtils.inferSchema(session, options, Scala.seq(deciding)));
+        StructType merged = null;
+        for (FileStatus file : deciding) {
+          StructType next = schema(file, Objects.requireNonNull(indexed.footer(file)), settings);
+          merged = merged == null ? next : merged.merge(next, settings.caseSensitiveAnalysis());
+        }
+        return merged;
+      } catch (Exception | NoSuchMethodError leftToSpark) {
+        // Spark's own attempt names the schemas that conflict. Spark 3.5.0 lacks this merge method.
       }
     }
     return Scala.orNull(ParquetUtils.inferSchema(session, options, Scala.seq(deciding)));

@@ -6,7 +6,6 @@ import io.skim.spark.internal.listing.StorageSource;
 import io.skim.spark.internal.scan.ScannedTable;
 import io.skim.spark.internal.scan.SkimScanBuilder;
 import io.skim.spark.internal.storage.Storage;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -17,9 +16,6 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.TableCapability;
-import org.apache.spark.sql.connector.expressions.FieldReference;
-import org.apache.spark.sql.connector.expressions.LogicalExpressions;
-import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
@@ -48,8 +44,12 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
   private final Function<StorageSource, HadoopFsRelation> lister;
   private @Nullable HadoopFsRelation relation;
 
-  /** The name and the properties of a table in a catalog. */
-  public record Label(String name, Map<String, String> properties) {}
+  /**
+   * What a catalog knows of its table.
+   *
+   * @param afterAnalyze removes the index and fails, if the table has been dropped
+   */
+  public record Label(String name, Map<String, String> properties, Runnable afterAnalyze) {}
 
   SkimTable(
       SparkSession session,
@@ -79,6 +79,13 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
     return new PathWatch(session, definition.paths().stream().map(Path::new).toList());
   }
 
+  /** Ends an ANALYZE, which may have written the index again after DROP TABLE removed it. */
+  public void afterAnalyze() {
+    if (label != null) {
+      label.afterAnalyze().run();
+    }
+  }
+
   /** The error for a table that would have data of its own. */
   public static IllegalArgumentException needsLocation() {
     return new IllegalArgumentException(
@@ -99,7 +106,7 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
     return relation;
   }
 
-  /** The table for one query, through its own relation or one that Spark's rules made from it. */
+  /** The table as one scan sees it: its own relation, or a copy with pruned columns. */
   public ScannedTable scanned(HadoopFsRelation view) {
     return new ScannedTable(view, storage);
   }
@@ -164,14 +171,7 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
     return (PartitioningAwareFileIndex) relation().location();
   }
 
-  @Override
-  public Transform[] partitioning() {
-    return Arrays.stream(relation().partitionSchema().fieldNames())
-        .map(name -> LogicalExpressions.identity(FieldReference.column(name)))
-        .toArray(Transform[]::new);
-  }
-
-  /** None outside a catalog, for the options may hold credentials. */
+  /** Empty outside a catalog. Spark's class would give the options, which may hold credentials. */
   @Override
   public Map<String, String> properties() {
     return label == null ? Map.of() : label.properties();
@@ -226,7 +226,7 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
     return Option.apply(dataSchema());
   }
 
-  /** As with Spark's reader, two loads are one table to the cache if they are asked alike. */
+  /** As with Spark's reader, two loads with equal paths and options are one table to the cache. */
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof SkimTable that && definition.equals(that.definition);

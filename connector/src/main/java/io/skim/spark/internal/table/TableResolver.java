@@ -93,10 +93,10 @@ public final class TableResolver {
     LayoutFileIndex files =
         new LayoutFileIndex(
             Location.of(session, table.paths(), table.options(), table.schema(), conf));
-    // The listing has shown the other paths to exist.
+    // Only a path that gave no file may be missing, so only those are looked up.
     List<String> unseen = files.emptyRoots().stream().map(Path::toString).toList();
     if (!unseen.isEmpty()) {
-      Spark43.existingPaths(unseen, conf, false, new FileSourceOptions(options));
+      Spark43.paths(unseen, conf, false, new FileSourceOptions(options), true);
     }
 
     StructType partitions = files.partitionSchema();

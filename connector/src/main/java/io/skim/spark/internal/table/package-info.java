@@ -1,6 +1,6 @@
 /**
- * The DataSourceV2 table, and how paths and options become one.
+ * The table, and the one resolver that makes it from options, an entry or a relation of Spark's.
  *
- * <p>Depends on scan and all below it.
+ * <p>Depends on scan and all that scan depends on.
  */
 package io.skim.spark.internal.table;

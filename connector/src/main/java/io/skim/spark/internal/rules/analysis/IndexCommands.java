@@ -129,9 +129,13 @@ public final class IndexCommands extends Rule<LogicalPlan> {
         "ANALYZE",
         table,
         () -> {
-          // The index is to be of the files that are there now, and of no file that has gone.
+          // The index must cover the files that are there now, not those of an old listing.
           table.fileIndex().refresh();
-          return IndexBuilder.analyze(table.relation(), table.storage(), paths);
+          try {
+            return IndexBuilder.analyze(table.relation(), table.storage(), paths);
+          } finally {
+            table.afterAnalyze();
+          }
         });
   }
 

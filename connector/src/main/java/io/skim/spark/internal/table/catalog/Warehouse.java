@@ -10,7 +10,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -101,6 +103,31 @@ public final class Warehouse {
   /** Removes the index that the catalog keeps for a table. */
   public void deleteIndex(Entry table) {
     access("delete", indexLocation(table), path -> fs.delete(path, true));
+  }
+
+  /** Whether a table still has an entry, under the name that it had or under any other. */
+  public boolean holds(Entry table, List<String> name) {
+    Entry there = read(Kind.TABLE, name);
+    return (there != null && there.id().equals(table.id())) || holdsBelow(table, List.of());
+  }
+
+  private boolean holdsBelow(Entry table, List<String> namespace) {
+    Function<String, List<String>> child =
+        name -> Stream.concat(namespace.stream(), Stream.of(name)).toList();
+    return list(Kind.TABLE, namespace).stream()
+            .map(name -> unlessDamaged(child.apply(name)))
+            .anyMatch(entry -> entry != null && entry.id().equals(table.id()))
+        || list(Kind.NAMESPACE, namespace).stream()
+            .anyMatch(name -> holdsBelow(table, child.apply(name)));
+  }
+
+  /** A table's entry, or null. One that cannot be read can still be dropped or replaced. */
+  public @Nullable Entry unlessDamaged(List<String> table) {
+    try {
+      return read(Kind.TABLE, table);
+    } catch (UncheckedIOException damaged) {
+      return null;
+    }
   }
 
   /** The names in a namespace, in order. */

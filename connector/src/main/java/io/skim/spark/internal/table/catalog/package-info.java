@@ -1,7 +1,6 @@
 /**
- * Tables in SQL: the warehouse of {@code SkimCatalog}, the session catalog's way in, and metadata
- * tables.
+ * Tables in catalogs: the warehouse of {@code SkimCatalog}, and the way in from Spark's own.
  *
- * <p>Depends on table and all below it.
+ * <p>Depends on table and all that table depends on.
  */
 package io.skim.spark.internal.table.catalog;

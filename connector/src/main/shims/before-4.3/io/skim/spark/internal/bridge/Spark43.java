@@ -16,23 +16,16 @@ public final class Spark43 {
 
   /** Which names of files and directories Spark leaves out of a listing. */
   public static Predicate<String> hiddenNames(FileSourceOptions options) {
-    return WatchedOptions.reporting(options, HadoopFSUtils$.MODULE$::shouldFilterOutPathName);
+    return HadoopFSUtils$.MODULE$::shouldFilterOutPathName;
   }
 
-  /** Qualifies the paths and expands their globs, and fails if one matches nothing. */
-  public static List<Path> existingPaths(
-      List<String> paths, Configuration conf, boolean glob, FileSourceOptions options) {
-    return paths(paths, conf, glob, true);
-  }
-
-  /** As {@link #existingPaths}, without asking whether a path that is not a glob exists. */
-  public static List<Path> expandedPaths(
-      List<String> paths, Configuration conf, boolean glob, FileSourceOptions options) {
-    return paths(paths, conf, glob, false);
-  }
-
-  private static List<Path> paths(
-      List<String> paths, Configuration conf, boolean glob, boolean mustExist) {
+  /** Qualifies the paths and expands their globs. It fails on a glob that matches nothing. */
+  public static List<Path> paths(
+      List<String> paths,
+      Configuration conf,
+      boolean glob,
+      FileSourceOptions options,
+      boolean mustExist) {
     return Scala.list(
         DataSource$.MODULE$.checkAndGlobPathIfNecessary(
             Scala.seq(paths), conf, true, mustExist, GLOB_THREADS, glob));

@@ -18,23 +18,11 @@ public final class Spark43 {
   /** Which names of files and directories Spark leaves out of a listing. */
   public static Predicate<String> hiddenNames(FileSourceOptions options) {
     Pattern hidden = options.ignoredPathSegmentRegexPattern();
-    return WatchedOptions.reporting(
-        options, name -> HadoopFSUtils$.MODULE$.shouldFilterOutPathName(name, hidden));
+    return name -> HadoopFSUtils$.MODULE$.shouldFilterOutPathName(name, hidden);
   }
 
-  /** Qualifies the paths and expands their globs, and fails if one matches nothing. */
-  public static List<Path> existingPaths(
-      List<String> paths, Configuration conf, boolean glob, FileSourceOptions options) {
-    return paths(paths, conf, glob, options, true);
-  }
-
-  /** As {@link #existingPaths}, without asking whether a path that is not a glob exists. */
-  public static List<Path> expandedPaths(
-      List<String> paths, Configuration conf, boolean glob, FileSourceOptions options) {
-    return paths(paths, conf, glob, options, false);
-  }
-
-  private static List<Path> paths(
+  /** Qualifies the paths and expands their globs. It fails on a glob that matches nothing. */
+  public static List<Path> paths(
       List<String> paths,
       Configuration conf,
       boolean glob,

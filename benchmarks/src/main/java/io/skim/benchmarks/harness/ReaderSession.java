@@ -1,6 +1,5 @@
 package io.skim.benchmarks.harness;
 
-import java.nio.file.Path;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -20,10 +19,10 @@ public record ReaderSession(Reader reader, SparkSession spark) {
   }
 
   /** Gives skim an index with bloom filters for a column. The other readers have none. */
-  public void index(String view, String column, Path location) {
+  public void index(String view, String column, String location) {
     if (reader == Reader.SKIM) {
       Progress.say("Indexing %s.%s".formatted(view, column));
-      spark.conf().set("spark.skim.indexLocation", location.toString());
+      spark.conf().set("spark.skim.indexLocation", location);
       rows("ANALYZE TABLE %s COMPUTE STATISTICS FOR COLUMNS %s".formatted(view, column));
     }
   }

@@ -100,7 +100,8 @@ record FilesSection(Lake lake) implements Section {
     for (Case each : cases().stream().filter(c -> chosenRows.test(c.name())).toList()) {
       long atMost = each.atMost();
       if (each.name().equals(Queries.INDEXED)) {
-        sessions.forEach(session -> session.index("events", "user_id", spark.indexLocation()));
+        sessions.forEach(
+            session -> session.index("events", "user_id", spark.indexLocation().toString()));
         atMost = allowedByBloomFilters(sessions.get(0), each.sql());
       }
       List<String> cells = new ArrayList<>(List.of(each.title()));

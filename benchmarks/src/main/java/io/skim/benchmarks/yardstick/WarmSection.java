@@ -45,7 +45,9 @@ record WarmSection(Lake lake, Turns turns) implements Section {
     for (Query query : new Queries(lake).warm()) {
       if (chosenRows.test(query.name())) {
         if (query.name().equals(Queries.INDEXED)) {
-          sessions.values().forEach(each -> each.index("events", "user_id", spark.indexLocation()));
+          sessions
+              .values()
+              .forEach(each -> each.index("events", "user_id", spark.indexLocation().toString()));
         }
         rows.add(
             turns.measure(

@@ -28,7 +28,9 @@ public final class YardstickCommand implements Callable<Integer> {
     FILES,
     WARM,
     COLD,
-    SCALE;
+    SCALE,
+    GROWTH,
+    BYTES;
 
     @Override
     public String toString() {
@@ -156,6 +158,8 @@ public final class YardstickCommand implements Callable<Integer> {
       case WARM -> new WarmSection(lake, turns);
       case COLD -> new ColdSection(lake, turns);
       case SCALE -> new ScaleSection(options.data(), turns);
+      case GROWTH -> new GrowthSection(options.data(), turns);
+      case BYTES -> new BytesSection(options.data());
     };
   }
 

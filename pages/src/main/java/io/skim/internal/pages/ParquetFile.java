@@ -130,7 +130,7 @@ public final class ParquetFile implements Closeable {
     StoredSchema own = schema();
     boolean regular = footer != null && own.hasDistinctLeaves(footer.schema().leaves().size());
     Chunks chunks = new Chunks(regular ? places : null, group.number(), group.rows());
-    RowGroup.Reading<ChunkReader> byLibrary =
+    RowGroup.LastResort byLibrary =
         () -> new LibraryChunks(library(), own, group.number(), scanned);
     if (plainFooter != null && handling == null) {
       handling = shared.handling(plainFooter);

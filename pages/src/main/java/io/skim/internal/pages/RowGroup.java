@@ -39,16 +39,22 @@ public final class RowGroup {
    */
   public record Pages(PageReadStore store, RowSelection rows) {}
 
-  /** Reads something from a file. */
+  /** Opens the reader of chunks that are not regular. */
   @FunctionalInterface
-  interface Reading<T extends @Nullable Object> {
-    T get() throws IOException;
+  interface LastResort {
+    ChunkReader get() throws IOException;
+  }
+
+  /** Reads something that a file need not have. */
+  @FunctionalInterface
+  private interface Lookup<T> {
+    @Nullable T get() throws IOException;
   }
 
   private final StoredSchema schema;
   private final Chunks chunks;
   private final ChunkReader reader;
-  private final Reading<ChunkReader> lastResort;
+  private final LastResort lastResort;
   private final Consumer<Exception> ignored;
   private final Map<Integer, Optional<OffsetIndex>> offsetIndexes = new HashMap<>();
   private boolean misleads;
@@ -56,14 +62,13 @@ public final class RowGroup {
   /**
    * Holds the parts of a row group.
    *
-   * @param lastResort reads chunks that are not regular
    * @param ignored is told why an optional structure was not used
    */
   RowGroup(
       StoredSchema schema,
       Chunks chunks,
       ChunkReader reader,
-      Reading<ChunkReader> lastResort,
+      LastResort lastResort,
       Consumer<Exception> ignored) {
     this.schema = schema;
     this.chunks = chunks;
@@ -240,7 +245,7 @@ public final class RowGroup {
     return sound;
   }
 
-  private <T> @Nullable T optional(Reading<@Nullable T> reading) {
+  private <T> @Nullable T optional(Lookup<T> reading) {
     try {
       return reading.get();
     } catch (IOException | RuntimeException e) {

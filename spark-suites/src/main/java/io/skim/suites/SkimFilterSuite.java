@@ -4,6 +4,7 @@ import java.util.List;
 import org.apache.parquet.filter2.predicate.FilterPredicate;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.QueryTest$;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Predicate;
@@ -33,8 +34,10 @@ public final class SkimFilterSuite extends ParquetV1FilterSuite {
         CollectionConverters.asJava(condition.references().toSeq()).stream()
             .map(ExpressionUtils::column)
             .toList();
-    checker.apply(
+    // The suite's checker would also count the rows, and so run thousands of queries twice.
+    QueryTest$.MODULE$.checkAnswer(
         table.select(columns.toArray(Column[]::new)).where(ExpressionUtils.column(condition)),
-        expected);
+        expected,
+        false);
   }
 }

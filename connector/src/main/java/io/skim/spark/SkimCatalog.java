@@ -25,6 +25,7 @@ import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.NamespaceChange;
 import org.apache.spark.sql.connector.catalog.StagedTable;
@@ -214,7 +215,7 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
     properties.put(PROP_PROVIDER, "skim");
     properties.put(PROP_EXTERNAL, "true");
     return checked(
-        table, Entry.of(schema.isEmpty() ? null : schema, storable(properties)), partitions);
+        table, with(Entry.of(schema.isEmpty() ? null : schema, Map.of()), properties), partitions);
   }
 
   private SkimTable keep(Identifier table, Loaded stored) {
@@ -222,11 +223,16 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
     return stored.table().current();
   }
 
-  private static Map<String, String> storable(Map<String, String> properties) {
+  /**
+   * The entry with other properties. What it already holds is not checked for credentials again.
+   */
+  private static Entry with(Entry entry, Map<String, String> properties) {
+    Map<String, String> set = new HashMap<>(properties);
+    set.entrySet().removeAll(entry.properties().entrySet());
     SparkSession session = SparkSession.active();
     Credentials.refuse(
-        properties, session.sessionState().newHadoopConf(), session.sparkContext().getConf());
-    return properties;
+        set, session.sessionState().newHadoopConf(), session.sparkContext().getConf());
+    return entry.with(properties);
   }
 
   /** Lists the table, so that a bad location or option fails before anything is stored. */
@@ -248,7 +254,7 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
     Map<String, String> properties = new HashMap<>(entry.properties());
     for (TableChange change : changes) {
       if (change instanceof TableChange.SetProperty set) {
-        properties.putAll(storable(Map.of(set.property(), set.value())));
+        properties.put(set.property(), set.value());
       } else if (change instanceof TableChange.RemoveProperty remove) {
         properties.remove(remove.property());
       } else {
@@ -258,7 +264,7 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
       }
     }
     // A table that cannot be loaded could not be altered back.
-    Loaded changed = checked(table, entry.with(properties), new Transform[0]);
+    Loaded changed = checked(table, with(entry, properties), new Transform[0]);
     warehouse().replace(Kind.TABLE, parts(table), changed.entry());
     return keep(table, changed);
   }
@@ -328,7 +334,7 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
   public void createNamespace(String[] namespace, Map<String, String> properties)
       throws NamespaceAlreadyExistsException {
     List<String> parts = folded(namespace);
-    if (!warehouse().create(Kind.NAMESPACE, parts, Entry.of(null, storable(properties)))) {
+    if (!warehouse().create(Kind.NAMESPACE, parts, with(Entry.of(null, Map.of()), properties))) {
       throw new NamespaceAlreadyExistsException(namespace);
     }
     for (int depth = 1; depth < parts.size(); depth++) {
@@ -340,15 +346,9 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
   public void alterNamespace(String[] namespace, NamespaceChange... changes)
       throws NoSuchNamespaceException {
     Entry entry = entry(namespace);
-    Map<String, String> properties = new HashMap<>(entry.properties());
-    for (NamespaceChange change : changes) {
-      if (change instanceof NamespaceChange.SetProperty set) {
-        properties.putAll(storable(Map.of(set.property(), set.value())));
-      } else if (change instanceof NamespaceChange.RemoveProperty remove) {
-        properties.remove(remove.property());
-      }
-    }
-    warehouse().replace(Kind.NAMESPACE, folded(namespace), entry.with(properties));
+    Map<String, String> properties =
+        CatalogV2Util.applyNamespaceChanges(entry.properties(), Scala.seq(List.of(changes)));
+    warehouse().replace(Kind.NAMESPACE, folded(namespace), with(entry, properties));
   }
 
   @Override

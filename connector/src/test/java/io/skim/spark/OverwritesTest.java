@@ -75,6 +75,12 @@ class OverwritesTest {
     DataFrameWriter<Row> writer = load(data).where("day > 5").write().mode("overwrite");
     assertRefused(data, "insertInto", () -> writer.insertInto("t"));
     assertRefused(data, "save", () -> writer.parquet(data.toString()));
+    Dataset<Row> unfilled = load(data).where("day > 6").cache();
+    assertRefused(
+        data,
+        "save from an unfilled cache",
+        () -> unfilled.write().mode("overwrite").parquet(data.toString()));
+    unfilled.unpersist();
     assertRefused(
         data, "saveAsTable", () -> writer.option("path", data.toString()).saveAsTable("t"));
     assertRefused(
@@ -101,6 +107,12 @@ class OverwritesTest {
       assertRefused(managed, query, () -> writer.saveAsTable("t"));
       assertRefused(managed, query, () -> writer.saveAsTable("s"));
     }
+    Dataset<Row> cached = load(managed).where("day > 6").cache();
+    assertRefused(managed, "unfilled", () -> cached.write().mode("overwrite").saveAsTable("t"));
+    cached.count();
+    cached.write().mode("overwrite").saveAsTable("t");
+    cached.unpersist();
+    assertThat(sql.rows("SELECT * FROM t")).hasSize(3);
   }
 
   @Test

@@ -28,7 +28,7 @@ public final class ByName {
     try {
       return (PartitioningAwareFileIndex) sinkLog().newInstance(session, root, options, schema);
     } catch (ReflectiveOperationException e) {
-      throw Scala.raise(e instanceof InvocationTargetException ? e.getCause() : e);
+      throw Scala.raise(e instanceof InvocationTargetException own ? own.getTargetException() : e);
     }
   }
 

@@ -6,7 +6,6 @@ import io.skim.spark.layout.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.execution.datasources.NoopCache$;
@@ -32,8 +31,9 @@ public final class LayoutFileIndex extends PartitioningAwareFileIndex implements
     this.latest = new LoadedTable(table, layouts.load(table));
   }
 
-  private synchronized LoadedTable current() {
-    // After a refresh that failed, the old files are not the truth either.
+  /** What the layout gave at the last load or refresh. */
+  public synchronized LoadedTable current() {
+    // A refresh that failed is tried again, because the old files are known to be out of date.
     if (stale) {
       latest = latest.with(Passwords.hiddenIn(() -> layouts.load(table)));
       stale = false;
@@ -50,24 +50,6 @@ public final class LayoutFileIndex extends PartitioningAwareFileIndex implements
   @Override
   public Listing listing() {
     return current().listing();
-  }
-
-  /** Whether the files were found by listing Hive-style directories. */
-  public boolean isHive() {
-    return current().isHive();
-  }
-
-  /** The paths that were listed and gave no file, which are all that may not exist. */
-  public List<Path> emptyRoots() {
-    return current().snapshot() instanceof FileIndexSnapshot own
-            && own.fileIndex() instanceof DirectoryFileIndex listed
-        ? listed.emptyRoots()
-        : List.of();
-  }
-
-  /** The table's columns, if its layout knows them. */
-  public Optional<StructType> declaredSchema() {
-    return Optional.ofNullable(current().schema());
   }
 
   @Override
@@ -87,7 +69,7 @@ public final class LayoutFileIndex extends PartitioningAwareFileIndex implements
 
   @Override
   public long sizeInBytes() {
-    return current().bytes();
+    return listing().bytes();
   }
 
   // skim's scans use the listing. The next three serve Spark's listFiles, for any other caller.

@@ -2,7 +2,6 @@ package io.skim.spark.internal.listing;
 
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.storage.Storage;
-import io.skim.spark.layout.Snapshot;
 import io.skim.spark.layout.Snapshot.Partition;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,7 +21,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** What a layout gave at one load or refresh, checked and fitted to the columns of the first. */
-final class LoadedTable {
+public final class LoadedTable {
   private final Location table;
   private final Listing.Origin origin;
   private final StructType partitionSchema;
@@ -31,7 +30,6 @@ final class LoadedTable {
   private @Nullable UnaryOperator<FileStatus> inStore;
   private @Nullable List<Partition> partitions;
   private scala.collection.immutable.@Nullable Map<Path, FileStatus[]> filesByFirst;
-  private long bytes = -1;
 
   /** The table's first load, which settles its columns. */
   LoadedTable(Location table, Listing.Origin origin) {
@@ -55,11 +53,8 @@ final class LoadedTable {
     return new LoadedTable(table, later, partitionSchema, schema);
   }
 
-  Snapshot snapshot() {
-    return origin.snapshot();
-  }
-
-  boolean isHive() {
+  /** Whether the files were found by listing Hive-style directories. */
+  public boolean isHive() {
     return origin.layout() instanceof HiveLayout;
   }
 
@@ -67,23 +62,25 @@ final class LoadedTable {
     return partitionSchema;
   }
 
-  @Nullable StructType schema() {
+  /** The table's columns, if its layout knows them. */
+  public @Nullable StructType schema() {
     return schema;
   }
 
-  /** The files to infer a schema from. A directory adds Parquet's summary files. */
+  /** The paths that were listed and gave no file, which are all that may not exist. */
+  public List<Path> emptyRoots() {
+    return origin.snapshot() instanceof FileIndexSnapshot own
+            && own.fileIndex() instanceof DirectoryFileIndex listed
+        ? listed.emptyRoots()
+        : List.of();
+  }
+
+  /** The files to infer a schema from, with Parquet's summary files if a directory has any. */
   scala.collection.Iterable<FileStatus> allFiles() {
-    if (snapshot() instanceof FileIndexSnapshot own && isHive()) {
+    if (origin.snapshot() instanceof FileIndexSnapshot own && isHive()) {
       return own.fileIndex().allFiles();
     }
     return Scala.seq(dataFiles().stream().map(inStore()).toList());
-  }
-
-  synchronized long bytes() {
-    if (bytes < 0) {
-      bytes = Scala.list(allFiles()).stream().mapToLong(FileStatus::getLen).sum();
-    }
-    return bytes;
   }
 
   synchronized Listing listing() {
@@ -124,13 +121,13 @@ final class LoadedTable {
 
   synchronized List<Partition> partitions() {
     if (partitions == null) {
-      List<Partition> given = snapshot().partitions();
-      boolean builtIn = snapshot() instanceof FileIndexSnapshot;
+      List<Partition> given = origin.snapshot().partitions();
+      boolean builtIn = origin.snapshot() instanceof FileIndexSnapshot;
       if (!builtIn) {
         checkFiles(given);
       }
       checkColumns();
-      boolean fits = builtIn && snapshot().partitionSchema().equals(partitionSchema);
+      boolean fits = builtIn && origin.snapshot().partitionSchema().equals(partitionSchema);
       partitions = fits ? given : fit(given);
     }
     return partitions;
@@ -157,11 +154,11 @@ final class LoadedTable {
 
   /** Columns may be added. Any other change would have the files read as what they are not. */
   private void checkColumns() {
-    StructType now = snapshot().schema().orElse(null);
+    StructType now = origin.snapshot().schema().orElse(null);
     if (schema == null || now == null) {
       return;
     }
-    if (!snapshot().partitionSchema().equals(partitionSchema)) {
+    if (!origin.snapshot().partitionSchema().equals(partitionSchema)) {
       throw changed("its partition columns have");
     }
     for (StructField field : schema.fields()) {
@@ -173,7 +170,7 @@ final class LoadedTable {
 
   /** Copies the values into rows that can be sent to tasks, in the order of the first load. */
   private List<Partition> fit(List<Partition> given) {
-    StructType now = snapshot().partitionSchema();
+    StructType now = origin.snapshot().partitionSchema();
     StructField[] fields = partitionSchema.fields();
     int[] positions = Arrays.stream(fields).mapToInt(field -> positionOf(field, now)).toArray();
     List<Partition> fitted = new ArrayList<>();

@@ -11,7 +11,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
@@ -74,9 +73,10 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
     return TableResolver.unlisted(session, definition, label);
   }
 
-  /** A watch on the paths as they were given, which costs no listing. */
+  /** A watch on the location of a catalog's table. */
   public PathWatch watch() {
-    return new PathWatch(session, definition.paths().stream().map(Path::new).toList());
+    return new PathWatch(
+        session, definition.paths().stream().findFirst().orElseThrow(SkimTable::needsLocation));
   }
 
   /** Ends an ANALYZE, which may have written the index again after DROP TABLE removed it. */

@@ -94,16 +94,16 @@ public final class TableResolver {
         new LayoutFileIndex(
             Location.of(session, table.paths(), table.options(), table.schema(), conf));
     // Only a path that gave no file may be missing, so only those are looked up.
-    List<String> unseen = files.emptyRoots().stream().map(Path::toString).toList();
+    List<String> unseen = files.current().emptyRoots().stream().map(Path::toString).toList();
     if (!unseen.isEmpty()) {
       Spark43.paths(unseen, conf, false, new FileSourceOptions(options), true);
     }
 
     StructType partitions = files.partitionSchema();
-    StructType data = table.schema() == null ? files.declaredSchema().orElse(null) : table.schema();
+    StructType data = table.schema() == null ? files.current().schema() : table.schema();
     if (data == null) {
       data = SchemaInference.infer(session, files, options, conf);
-    } else if (files.isHive()) {
+    } else if (files.current().isHive()) {
       // Spark moves partition columns last for directories, but not for a sink's log.
       data = without(data, partitions, sql);
     }

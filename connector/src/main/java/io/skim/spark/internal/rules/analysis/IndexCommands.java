@@ -32,6 +32,7 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 
 /**
  * Turns ANALYZE TABLE and DROP INDEX on a skim table into commands on its index. It runs once names
@@ -49,32 +50,23 @@ public final class IndexCommands extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     if (plan instanceof AnalyzeColumn analyze) {
-      return analyze(
-          plan, table(analyze.child()), names(Scala.orNull(analyze.columnNames())), true);
+      return analyze(plan, table(analyze.child()), analyze.columnNames(), true);
     }
     if (plan instanceof AnalyzeColumnCommand analyze) {
-      return analyze(
-          plan, table(analyze.tableIdent()), names(Scala.orNull(analyze.columnNames())), true);
+      return analyze(plan, table(analyze.tableIdent()), analyze.columnNames(), true);
     }
     if (plan instanceof AnalyzeTable analyze) {
-      return analyze(
-          plan,
-          table(analyze.child()),
-          List.of(),
-          !analyze.noScan() && analyze.partitionSpec().isEmpty());
+      boolean whole = !analyze.noScan() && analyze.partitionSpec().isEmpty();
+      return analyze(plan, table(analyze.child()), Option.empty(), whole);
     }
     if (plan instanceof AnalyzeTableCommand analyze && !analyze.noScan()) {
-      return analyze(plan, table(analyze.tableIdent()), List.of(), true);
+      return analyze(plan, table(analyze.tableIdent()), Option.empty(), true);
     }
     if (plan instanceof DropIndex drop) {
       SkimTable table = table(drop.table());
       return table == null ? plan : command("DROP INDEX", table, () -> drop(table, drop));
     }
     return plan;
-  }
-
-  private static List<String> names(scala.collection.@Nullable Iterable<String> names) {
-    return names == null ? List.of() : Scala.list(names);
   }
 
   private @Nullable SkimTable table(LogicalPlan target) {
@@ -114,7 +106,10 @@ public final class IndexCommands extends Rule<LogicalPlan> {
   }
 
   private static LogicalPlan analyze(
-      LogicalPlan plan, @Nullable SkimTable table, List<String> columns, boolean whole) {
+      LogicalPlan plan,
+      @Nullable SkimTable table,
+      Option<? extends scala.collection.Iterable<String>> columns,
+      boolean whole) {
     if (table == null) {
       return plan;
     }
@@ -124,7 +119,8 @@ public final class IndexCommands extends Rule<LogicalPlan> {
               + table.name()
               + " with PARTITION or NOSCAN. Leave it out: only new and changed files are read.");
     }
-    List<List<String>> paths = columns.stream().map(column -> bloomColumn(table, column)).toList();
+    List<String> names = columns.isEmpty() ? List.of() : Scala.list(columns.get());
+    List<List<String>> paths = names.stream().map(column -> bloomColumn(table, column)).toList();
     return command(
         "ANALYZE",
         table,

@@ -26,6 +26,7 @@ import org.apache.spark.sql.catalyst.plans.logical.TableSpec;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
 import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.command.InsertIntoDataSourceDirCommand;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
@@ -38,7 +39,7 @@ import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 
 /**
- * Refuses the statements that Spark refuses because they overwrite what they read. Spark's own
+ * Refuses the statements that Spark refuses because they would delete what they read. Its own
  * checks look for its own file relation, and so pass over a skim table.
  */
 public final class RefuseOverwrites extends AbstractFunction1<LogicalPlan, BoxedUnit> {
@@ -132,12 +133,18 @@ public final class RefuseOverwrites extends AbstractFunction1<LogicalPlan, Boxed
     }
     LogicalPlan uncached =
         session.sessionState().executePlan(query, CommandExecutionMode.SKIP()).withCachedData();
-    List<Path> roots = new ArrayList<>(rootsReadBy(uncached));
-    Scala.<LogicalPlan>list(uncached.subqueriesAll())
-        .forEach(sub -> roots.addAll(rootsReadBy(sub)));
+    LogicalPlan reads = Trees.any(uncached, RefuseOverwrites::isUnfilledCache) ? query : uncached;
+    List<Path> roots = new ArrayList<>(rootsReadBy(reads));
+    Scala.<LogicalPlan>list(reads.subqueriesAll()).forEach(sub -> roots.addAll(rootsReadBy(sub)));
     if (old.storage().locationUri().exists(uri -> holdsAny(new Path(uri), roots))) {
       throw refusal(new Path(old.location()), Option.apply(old));
     }
+  }
+
+  /** Whether a plan is a cached frame whose rows have yet to be read. */
+  public static boolean isUnfilledCache(LogicalPlan plan) {
+    return plan instanceof InMemoryRelation cached
+        && !cached.cacheBuilder().isCachedColumnBuffersLoaded();
   }
 
   /** Whether a write empties its target first. A dynamic partition overwrite does so last. */

@@ -15,6 +15,7 @@ import org.apache.spark.sql.execution.ScalarSubquery;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.sql.execution.command.DataWritingCommandExec;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
 import org.apache.spark.sql.execution.datasources.PartitioningUtils;
@@ -50,6 +51,10 @@ public final class KeepUnreadFiles extends Rule<SparkPlan> {
   private static void addUnread(SparkPlan plan, List<Path> roots) {
     if (plan instanceof QueryStageExec || plan instanceof AdaptiveSparkPlanExec) {
       return;
+    }
+    if (plan instanceof InMemoryTableScanExec scan
+        && RefuseOverwrites.isUnfilledCache(scan.relation())) {
+      addUnread(scan.relation().cachedPlan(), roots);
     }
     if (plan.children().isEmpty() && plan.logicalLink().isDefined()) {
       roots.addAll(RefuseOverwrites.rootsReadBy(plan.logicalLink().get()));

@@ -75,25 +75,16 @@ class OverwritesTest {
     DataFrameWriter<Row> writer = load(data).where("day > 5").write().mode("overwrite");
     assertRefused(data, "insertInto", () -> writer.insertInto("t"));
     assertRefused(data, "save", () -> writer.parquet(data.toString()));
-    Dataset<Row> unfilled = load(data).where("day > 6").cache();
-    assertRefused(
-        data,
-        "save from an unfilled cache",
-        () -> unfilled.write().mode("overwrite").parquet(data.toString()));
-    unfilled.unpersist();
     assertRefused(
         data, "saveAsTable", () -> writer.option("path", data.toString()).saveAsTable("t"));
-    assertRefused(
-        data,
-        "save from a file below, with no stage that ends first",
-        () -> {
-          lake.set(AdaptiveOrNot.SETTING, false);
-          load(Disk.files(data).get(0))
-              .distinct()
-              .write()
-              .mode("overwrite")
-              .parquet(data.toString());
-        });
+
+    // Without adaptive execution, neither a shuffle nor a cache is filled before the write starts.
+    lake.set(AdaptiveOrNot.SETTING, false);
+    Dataset<Row> unfilled = load(data).where("day > 6").cache();
+    for (Dataset<Row> frame : List.of(unfilled, load(Disk.files(data).get(0)).distinct())) {
+      assertRefused(data, "save", () -> frame.write().mode("overwrite").parquet(data.toString()));
+    }
+    unfilled.unpersist();
   }
 
   @Test

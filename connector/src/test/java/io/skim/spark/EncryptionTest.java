@@ -3,7 +3,7 @@ package io.skim.spark;
 import static io.skim.spark.testing.Failures.assertMessageOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.skim.spark.internal.facts.FooterStore;
+import io.skim.spark.internal.facts.cache.FactCache;
 import io.skim.spark.testing.Lake;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -68,7 +68,7 @@ class EncryptionTest {
     assertThat(lake.check("SELECT * FROM t").rows()).hasSize(600);
     assertThat(lake.check("SELECT * FROM t WHERE secret = 700").rows()).hasSize(1);
     assertThat(lake.warm("SELECT count(*), max(secret) FROM t").files(table)).isEqualTo(2);
-    assertThat(FooterStore.cache().weight()).isZero();
+    assertThat(FactCache.weight()).isZero();
     assertMessageOf(() -> lake.skim().read().format("skim").load(table.toString()).collect())
         .contains(table.toString());
   }

@@ -5,7 +5,7 @@ import static io.skim.spark.testing.Tables.EVENT_FILES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.skim.spark.internal.facts.FooterStore;
+import io.skim.spark.internal.facts.cache.FactCache;
 import io.skim.spark.internal.storage.IoPool;
 import io.skim.spark.testing.CountingFileSystem;
 import io.skim.spark.testing.Lake;
@@ -129,7 +129,7 @@ class FooterSharingTest {
 
     Run run = lake.warm("SELECT count(*), max(id) FROM events");
 
-    assertThat(FooterStore.cache().weight()).isBetween(1L, 8L << 10);
+    assertThat(FactCache.weight()).isBetween(1L, 8L << 10);
     assertThat(run.files(EVENTS)).isBetween(1L, EVENT_FILES - 1L);
     assertThat(lake.set("spark.skim.footerCache.maxBytes", 0).warm(COUNT).files(EVENTS))
         .isEqualTo(EVENT_FILES);

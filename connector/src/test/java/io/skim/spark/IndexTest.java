@@ -4,8 +4,8 @@ import static io.skim.spark.testing.Tables.EVENTS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.skim.spark.internal.facts.index.IndexCache;
 import io.skim.spark.testing.CountingFileSystem;
+import io.skim.spark.testing.Disk;
 import io.skim.spark.testing.Lake;
 import io.skim.spark.testing.Run;
 import io.skim.spark.testing.Sql;
@@ -18,6 +18,9 @@ import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.parquet.crypto.FileEncryptionProperties;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
@@ -51,7 +54,6 @@ class IndexTest {
   /** Loads the table as {@code t} and checks a query, and gives the data files that both open. */
   private long opens(Path table, String query) {
     Lake.forgetFooters();
-    IndexCache.clear();
     lake.truth().read().parquet(table.toString()).createOrReplaceTempView("t");
     CountingFileSystem.drain();
     lake.skim().read().format("skim").load(table.toString()).createOrReplaceTempView("t");
@@ -175,12 +177,8 @@ class IndexTest {
 
     Run again = sql.run("SELECT count_if(indexed) FROM t.files");
     assertThat(again.rows()).containsExactly("[8]");
-    CountingFileSystem.drain();
-    lake.skim().sql("ANALYZE TABLE t COMPUTE STATISTICS FOR ALL COLUMNS");
-    assertThat(
-            CountingFileSystem.drain().stream()
-                .filter(open -> Path.of(open.path()).startsWith(table)))
-        .hasSize(2);
+    assertThat(sql.rows("ANALYZE TABLE t COMPUTE STATISTICS FOR ALL COLUMNS").get(0))
+        .contains("2 read, 8 unchanged");
     assertThat(opens(table, "SELECT * FROM t WHERE u = 107")).isEqualTo(1);
     assertThat(stored(".manifest.json")).hasSize(1);
     assertThat(stored(".files.arrow")).hasSize(1);
@@ -190,20 +188,81 @@ class IndexTest {
     assertThat(opens(table, "SELECT count(*) FROM t")).isEqualTo(10);
   }
 
+  /** A table of two files, one of which a later call replaces by another that lists the same. */
+  private Runnable replaceable(Path table, long modified) {
+    List<Path> alike =
+        Disk.files(
+            lake.write(
+                "SELECT id, id % 10 * 10 + id DIV 10 u FROM range(10, 40, 1, 1)",
+                10, Map.of("compression", "none", "parquet.page.write-checksum.enabled", "false")));
+    assertThat(alike.get(2).toFile()).hasSize(alike.get(1).toFile().length());
+    Disk.setTime(Disk.copy(alike.get(0), table.resolve("a.parquet")), 1);
+    Disk.setTime(Disk.copy(alike.get(1), table.resolve("b.parquet")), modified);
+    return () -> Disk.setTime(Disk.copy(alike.get(2), table.resolve("b.parquet")), modified);
+  }
+
   @Test
-  void doubtsAFileThatCouldHaveBeenReplacedWithinItsSecond() throws IOException {
-    Path table = scattered();
-    long second = System.currentTimeMillis() / 1_000 * 1_000;
-    List<Path> files =
-        Sql.files(table).stream().filter(file -> file.toString().endsWith(".parquet")).toList();
-    for (Path file : files) {
-      Files.setLastModifiedTime(
-          file,
-          FileTime.fromMillis(file.equals(files.get(3)) ? second + 60_000 : second - 3_600_000));
+  void checksTheFooterOfAFileWithAWholeSecondBeforeItsEntryCounts() {
+    Path table = Lake.directory();
+    Runnable replace = replaceable(table, 1_700_000_000_000L);
+    analyze(table, "COLUMNS u");
+    assertThat(opens(table, "SELECT max(id) FROM t")).isOne();
+    assertThat(lake.check("SELECT * FROM t WHERE u = 53").opens())
+        .noneMatch(CountingFileSystem.Open::inTask);
+
+    replace.run();
+
+    assertThat(lake.view("t", table).check("SELECT max(id) FROM t").rows()).containsExactly("[39]");
+    assertThat(lake.check("SELECT id FROM t WHERE u = 53").rows()).containsExactly("[35]");
+    assertThat(sql.rows("SELECT count_if(indexed) FROM t.files")).containsExactly("[1]");
+    assertThat(analyze(table, "COLUMNS u")).contains("1 read, 1 unchanged");
+  }
+
+  @Test
+  void aRefreshCuresWhatATaskNoticesAndAnalyzeMendsTheIndex() {
+    Path table = Lake.directory();
+    Runnable replace = replaceable(table, 1_700_000_000_001L);
+    analyze(table, "COLUMNS u");
+    replace.run();
+    lake.view("t", table);
+    assertThatThrownBy(() -> sql.rows("SELECT * FROM t WHERE id > 25"))
+        .hasMessageContaining("REFRESH");
+
+    sql.rows("REFRESH TABLE t");
+
+    assertThat(lake.check("SELECT max(id) FROM t").rows()).containsExactly("[39]");
+    assertThat(lake.check("SELECT id FROM t WHERE u = 53").rows()).containsExactly("[35]");
+    assertThat(analyze(table, "COLUMNS u")).contains("1 read, 1 unchanged");
+    assertThat(lake.view("t", table).check("SELECT max(id) FROM t").opened(table)).isEmpty();
+  }
+
+  @Test
+  void probesManyKeysExactlyAndGivesUpWhereTheyAreEverywhere() throws IOException {
+    // Each file holds every 40th number, so that bounds rule nothing out.
+    Path table =
+        lake.write("SELECT id % 10000 * 40 + id DIV 10000 u FROM range(0, 400000, 1, 1)", 10_000);
+    analyze(table, "COLUMNS u");
+    IntFunction<String> query =
+        step ->
+            IntStream.range(1, 501)
+                .mapToObj(key -> String.valueOf(key * step))
+                .collect(Collectors.joining(",", "SELECT sum(u) FROM t WHERE u IN (", ")"));
+
+    assertThat(opens(table, query.apply(400))).isOne();
+
+    Run everywhere = lake.cold(query.apply(401));
+    assertThat(everywhere.files(table)).isEqualTo(40);
+    assertThat(stored(".blooms.arrow")).hasSizeGreaterThan(8);
+    assertThat(everywhere.opened(indexes).stream().distinct())
+        .filteredOn(file -> file.endsWith(".blooms.arrow"))
+        .hasSizeBetween(1, 2);
+
+    for (Path file : stored(".blooms.arrow")) {
+      byte[] bytes = Files.readAllBytes(file);
+      Arrays.fill(bytes, bytes.length * 6 / 10, bytes.length, (byte) 0);
+      Files.write(file, bytes);
     }
-    analyze(table, "ALL COLUMNS");
-    assertThat(opens(table, "SELECT count(*) FROM t")).isEqualTo(1);
-    assertThat(analyze(table, "ALL COLUMNS")).contains("1 read, 9 unchanged");
+    assertThat(opens(table, query.apply(400))).as("with damaged second filters").isGreaterThan(1);
   }
 
   @Test
@@ -321,6 +380,17 @@ class IndexTest {
     lake.set("spark.skim.indexLocation", EVENTS.resolve("_index"));
     assertThatThrownBy(() -> analyze(EVENTS, "ALL COLUMNS"))
         .hasMessageContaining("inside the table");
+    Path link = Files.createSymbolicLink(Lake.directory().resolve("link"), EVENTS);
+    assertThatThrownBy(() -> analyze(link, "ALL COLUMNS")).hasMessageContaining("inside the table");
+    Path holdingALink = Lake.directory();
+    Files.createSymbolicLink(holdingALink.resolve("part=1"), EVENTS);
+    assertThatThrownBy(() -> analyze(holdingALink, "ALL COLUMNS"))
+        .hasMessageContaining("inside the table");
+    lake.set("spark.skim.indexLocation", link.resolve("days"));
+    for (Path table : List.of(EVENTS, EVENTS.resolve("day*"), link.resolve("{day=1,d?ys}"))) {
+      assertThatThrownBy(() -> analyze(table, "ALL COLUMNS"))
+          .hasMessageContaining("inside the table");
+    }
     lake.set("spark.skim.indexLocation", "");
     assertThatThrownBy(() -> analyze(EVENTS, "ALL COLUMNS"))
         .hasMessageContaining("set spark.skim.indexLocation");

@@ -2,6 +2,7 @@ package io.skim.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skim.spark.testing.CountingFileSystem;
 import io.skim.spark.testing.Lake;
 import io.skim.spark.testing.Run;
 import io.skim.spark.testing.Sql;
@@ -51,7 +52,10 @@ class StoredFormatsTest {
         (query, answer) -> {
           Lake.forgetFooters();
           Run run = sql.run("SELECT " + query, "lake.shop.`día 1`");
-          assertThat(run.files(data) + " " + run.rows()).as(query).isEqualTo(answer);
+          // The sample's times are whole seconds, so the driver checks each footer against the
+          // index.
+          long read = run.opens().stream().filter(CountingFileSystem.Open::inTask).count();
+          assertThat(read + " " + run.rows()).as(query).isEqualTo(answer);
         });
   }
 }

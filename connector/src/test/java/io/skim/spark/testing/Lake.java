@@ -2,7 +2,7 @@ package io.skim.spark.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.skim.spark.internal.facts.FooterStore;
+import io.skim.spark.internal.facts.cache.FactCache;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -76,7 +76,7 @@ public final class Lake {
   }
 
   public static void forgetFooters() {
-    FooterStore.cache().clear();
+    FactCache.forget(subject -> true);
   }
 
   /** The session that reads with skim, made the active one. */
@@ -111,6 +111,13 @@ public final class Lake {
         .options(options)
         .partitionBy(partitionBy)
         .parquet(path.toString());
+    // One file in a thousand gets a whole second by chance, and skim checks such files more often.
+    for (Path file : Disk.files(path)) {
+      long modified = file.toFile().lastModified();
+      if (modified % 1_000 == 0) {
+        Disk.setTime(file, modified + 1);
+      }
+    }
     return path;
   }
 

@@ -100,7 +100,7 @@ public final class Footer implements Serializable {
   }
 
   /** This footer, with the leaves too that an earlier reading of the same bytes decoded. */
-  Footer with(Footer earlier) {
+  public Footer with(Footer earlier) {
     if (earlier.fingerprint != fingerprint || leaves.length == schema.leaves().size()) {
       return this;
     }
@@ -125,6 +125,11 @@ public final class Footer implements Serializable {
         groups,
         new Chunks(both, merged, packer.toBytes()),
         Math.max(sharedWeight, earlier.sharedWeight));
+  }
+
+  /** This footer's row groups with other columns' statistics. */
+  Footer with(Chunks chunks) {
+    return new Footer(schema, writer, fingerprint, length, groups, chunks, 0);
   }
 
   /** About how many bytes of heap the footer takes. */

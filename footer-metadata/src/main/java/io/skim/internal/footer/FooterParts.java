@@ -8,11 +8,12 @@ import static io.skim.internal.footer.ThriftReader.STRUCT;
 
 import java.io.ByteArrayOutputStream;
 import java.io.Serializable;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 public final class FooterParts {
   private static final int FIELDS_PER_GROUP = 3;
   private static final int LONG_LIST = 0xf0;
+  private static final Footer.Chunks NO_CHUNKS =
+      new Footer.Chunks(new int[0], new int[0], new byte[0]);
 
   /**
    * The statistics of one column chunk.
@@ -138,46 +141,101 @@ public final class FooterParts {
   }
 
   /**
-   * The footer that the parts were taken from, as if only the chunks' leaves had been decoded.
+   * The footer that the parts were taken from, with no column's statistics.
    *
-   * @param header the parsed {@link #header}
+   * @param header the parsed {@link #header}, or another footer with the same header
    */
-  public static Footer assemble(
-      Footer header, long fingerprint, int length, long[] rowGroups, List<Chunk> chunks) {
+  public static Footer bare(Footer header, long fingerprint, int length, long[] rowGroups) {
     long[] groups = rowGroups.clone();
     for (int at = 0; at < groups.length; at += FIELDS_PER_GROUP) {
       groups[at + 1] -= groups[at + 2] / 2;
     }
-    int count = groups.length / FIELDS_PER_GROUP;
-    int[] leaves =
-        count == 0
-            ? IntStream.range(0, header.schema().leaves().size()).toArray()
-            : chunks.stream().mapToInt(Chunk::leaf).sorted().distinct().toArray();
-    ChunkStatistics view = new ChunkStatistics();
-    ChunkStatistics.Packer packer = new ChunkStatistics.Packer();
-    int[] offsets = new int[count * leaves.length];
-    // At offset 0, so that a chunk which is not given proves nothing.
-    packer.add(view);
-    for (Chunk chunk : chunks) {
-      byte[] min = Objects.requireNonNullElse(chunk.min(), new byte[0]);
-      byte[] max = Objects.requireNonNullElse(chunk.max(), new byte[0]);
-      view.flags = chunk.flags();
-      view.nulls = chunk.nulls();
-      view.data = ByteBuffer.allocate(min.length + max.length).put(min).put(max).array();
-      view.minAt = 0;
-      view.minLength = chunk.min() == null ? ChunkStatistics.ABSENT : min.length;
-      view.maxAt = min.length;
-      view.maxLength = chunk.max() == null ? ChunkStatistics.ABSENT : max.length;
-      offsets[chunk.rowGroup() * leaves.length + Arrays.binarySearch(leaves, chunk.leaf())] =
-          packer.add(view);
+    return new Footer(header.schema(), header.writer(), fingerprint, length, groups, NO_CHUNKS, 0);
+  }
+
+  /**
+   * Gives {@link #bare} footers the statistics of some columns. The chunks may come in any order,
+   * and are packed as they come into one array, which all the footers share.
+   */
+  public static final class Assembler {
+    private static final int FOOTER_BYTES = 80;
+
+    private final List<Footer> footers;
+    private final int[][] leaves;
+    private final int[][] offsets;
+    private final Set<List<String>> paths = new HashSet<>();
+    private final ChunkStatistics view = new ChunkStatistics();
+    private final ChunkStatistics.Packer packer = new ChunkStatistics.Packer();
+    private long weight;
+    private int lastPacked;
+
+    public Assembler(List<Footer> footers, Selection selection) {
+      this.footers = footers;
+      this.leaves = new int[footers.size()][];
+      this.offsets = new int[footers.size()][];
+      IdentityHashMap<FileSchema, int[]> selected = new IdentityHashMap<>();
+      for (int file = 0; file < footers.size(); file++) {
+        Footer footer = footers.get(file);
+        leaves[file] =
+            selected.computeIfAbsent(footer.schema(), each -> selection.decoded(each, 1));
+        offsets[file] = new int[footer.rowGroups() * leaves[file].length];
+        weight += FOOTER_BYTES + (long) Integer.BYTES * offsets[file].length;
+      }
+      selected.forEach(
+          (schema, own) ->
+              Arrays.stream(own).forEach(leaf -> paths.add(schema.leaves().get(leaf).path())));
+      // At offset 0, so that a chunk which is not given proves nothing.
+      packer.add(view);
     }
-    return new Footer(
-        header.schema(),
-        header.writer(),
-        fingerprint,
-        length,
-        groups,
-        new Footer.Chunks(leaves, offsets, packer.toBytes()),
-        0);
+
+    /** Whether any of the footers has a selected leaf with the path. */
+    public boolean wants(List<String> path) {
+      return paths.contains(path);
+    }
+
+    /** Adds a chunk, as in {@link Chunk}, to the footer with a number. */
+    public void add(
+        int file,
+        int leaf,
+        int rowGroup,
+        int flags,
+        long nulls,
+        byte @Nullable [] min,
+        byte @Nullable [] max) {
+      int slot = Arrays.binarySearch(leaves[file], leaf);
+      if (slot < 0) {
+        return;
+      }
+      view.flags = flags;
+      view.nulls = nulls;
+      view.minLength = min == null ? ChunkStatistics.ABSENT : min.length;
+      view.maxLength = max == null ? ChunkStatistics.ABSENT : max.length;
+      view.minAt = 0;
+      view.maxAt = Math.max(view.minLength, 0);
+      int size = view.maxAt + Math.max(view.maxLength, 0);
+      view.data = size <= view.data.length ? view.data : new byte[2 * size];
+      if (min != null) {
+        System.arraycopy(min, 0, view.data, 0, min.length);
+      }
+      if (max != null) {
+        System.arraycopy(max, 0, view.data, view.maxAt, max.length);
+      }
+      lastPacked = packer.add(view);
+      offsets[file][rowGroup * leaves[file].length + slot] = lastPacked;
+    }
+
+    /** About how many bytes of heap the footers will take together, beyond the bare ones. */
+    public long weight() {
+      return weight + lastPacked;
+    }
+
+    public List<Footer> finish() {
+      byte[] packed = packer.toBytes();
+      return IntStream.range(0, footers.size())
+          .mapToObj(
+              file ->
+                  footers.get(file).with(new Footer.Chunks(leaves[file], offsets[file], packed)))
+          .toList();
+    }
   }
 }

@@ -145,6 +145,7 @@ final class RowGroupParser {
       }
       groups[3 * group + 2] += Math.max(compressedSize, 0);
       if (wanted) {
+        chunk.flags |= dictionaryOffset > 0 ? 0 : ChunkStatistics.NO_DICTIONARY;
         values[slot] = valueCount;
         offsets[group * leaves.length + slot++] = packer.add(chunk);
       }

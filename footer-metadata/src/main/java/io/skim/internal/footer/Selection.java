@@ -12,6 +12,9 @@ import java.util.stream.IntStream;
  *     queries on other columns need not open it again
  */
 public record Selection(List<ColumnRequest> columns, int spareChunks) implements Serializable {
+  public static final Selection NONE = only(List.of());
+  public static final Selection ALL = new Selection(List.of(), Integer.MAX_VALUE);
+
   /** Just the given columns. */
   public static Selection only(List<ColumnRequest> columns) {
     return new Selection(columns, 0);

@@ -75,13 +75,26 @@ class FooterPartsTest {
 
   private static void assertSurvives(FileTail tail, Footer footer, String name) throws IOException {
     byte[] header = FooterParts.header(tail);
-    Footer again =
-        FooterParts.assemble(
+    Footer bare =
+        FooterParts.bare(
             Objects.requireNonNull(new FooterParser().parse(header, 0, header.length, ALL)),
             footer.fingerprint(),
             footer.length(),
-            FooterParts.rowGroups(footer),
-            FooterParts.chunks(footer));
+            FooterParts.rowGroups(footer));
+    FooterParts.Assembler assembler = new FooterParts.Assembler(List.of(bare, bare), ALL);
+    for (FooterParts.Chunk chunk : FooterParts.chunks(footer)) {
+      for (int file = 0; file < 2; file++) {
+        assembler.add(
+            file,
+            chunk.leaf(),
+            chunk.rowGroup(),
+            chunk.flags(),
+            chunk.nulls(),
+            chunk.min(),
+            chunk.max());
+      }
+    }
+    Footer again = assembler.finish().get(1);
     assertThat(again.writer()).as(name).isEqualTo(footer.writer());
     assertThat(again.schema().leaves()).as(name).isEqualTo(footer.schema().leaves());
     assertThat(FooterParts.rowGroups(again)).as(name).isEqualTo(FooterParts.rowGroups(footer));

@@ -14,8 +14,9 @@ public interface Facts {
    *
    * @param columns those that the plan will ask about, by their numbers
    * @param files those that it may ask about, by their numbers in the listing
+   * @param columnsRead how many stored columns the scan reads, which tells what a skip saves
    */
-  View open(List<ScanColumn> columns, int[] files);
+  View open(List<ScanColumn> columns, int[] files, int columnsRead);
 
   /** The facts as one plan sees them. For one thread. */
   interface View {

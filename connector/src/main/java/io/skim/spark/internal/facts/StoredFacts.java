@@ -3,78 +3,78 @@ package io.skim.spark.internal.facts;
 import io.skim.internal.filters.StatisticsSource;
 import io.skim.internal.footer.ColumnRequest;
 import io.skim.internal.footer.ColumnSummarizer;
+import io.skim.internal.footer.FileVersion;
 import io.skim.internal.footer.Footer;
 import io.skim.internal.footer.RowGroups;
 import io.skim.internal.footer.ScanColumn;
 import io.skim.internal.footer.ScanFilter;
 import io.skim.internal.footer.Selection;
-import io.skim.spark.internal.facts.index.IndexView;
+import io.skim.spark.internal.facts.cache.FactCache;
+import io.skim.spark.internal.facts.cache.FooterStore;
+import io.skim.spark.internal.facts.index.BloomProbe;
+import io.skim.spark.internal.facts.index.IndexedFile;
+import io.skim.spark.internal.facts.index.LoadedIndex;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
+import io.skim.spark.internal.storage.FanOut;
 import io.skim.spark.internal.storage.Storage;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.plans.logical.View;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /** The facts of a listing as they are stored: in the index, in the cache, and in the files. */
-public final class StoredFacts implements Facts {
+public record StoredFacts(
+    HadoopFsRelation relation, Listing listing, Settings settings, Supplier<Storage> storage)
+    implements Facts {
   /** About what the statistics of one column chunk take in the cache. */
   private static final int CHUNK_BYTES = 32;
 
-  /**
-   * A table's statistics are kept whole if they take at most one part in this many of the cache.
-   */
+  /** All columns' statistics are kept if they take at most one part in this many of the cache. */
   private static final int CACHE_SHARE = 2;
 
-  private final HadoopFsRelation relation;
-  private final Listing listing;
-  private final Settings settings;
-  private final Supplier<Storage> storage;
-
-  public StoredFacts(
-      HadoopFsRelation relation, Listing listing, Settings settings, Supplier<Storage> storage) {
-    this.relation = relation;
-    this.listing = listing;
-    this.settings = settings;
-    this.storage = storage;
-  }
-
   @Override
-  public View open(List<ScanColumn> columns, int[] files) {
-    return new Opened(columns, files);
+  public View open(List<ScanColumn> columns, int[] files, int columnsRead) {
+    return new Opened(columns, files, columnsRead);
   }
 
   private final class Opened implements View {
+    private final SQLConf session = relation.sparkSession().sessionState().conf();
+    private final FanOut fanOut = new FanOut(relation.sparkSession()::sparkContext, storage.get());
     private final List<ScanColumn> columns;
-    private final FooterStore store;
-    private final Selection selection;
     private final List<ColumnSummarizer> readers;
-    private final @Nullable IndexView index;
+    private final FooterStore store;
+    private final @Nullable BloomProbe blooms;
+    // By the file's number in the listing.
+    private final @Nullable IndexedFile[] indexed;
 
-    Opened(List<ScanColumn> columns, int[] files) {
+    Opened(List<ScanColumn> columns, int[] files, int columnsRead) {
       List<ColumnRequest> needed = ScanFilter.requests(columns);
       long budget = settings.number(Setting.CACHE_BYTES) / CACHE_SHARE;
-      long spare = budget / CHUNK_BYTES / Math.max(listing.files(), 1);
+      long spare = Math.min(budget / CHUNK_BYTES / Math.max(listing.files(), 1), Integer.MAX_VALUE);
+      CaseInsensitiveStringMap options = Settings.options(relation);
+      FactCache cache = FactCache.of(fanOut.storage(), session, options);
+      LoadedIndex index =
+          LoadedIndex.of(relation.location(), options, fanOut.storage().conf(), cache);
       this.columns = columns;
-      this.store =
-          new FooterStore(
-              relation.sparkSession().sparkContext(),
-              storage.get(),
-              settings,
-              listing.cacheScope());
-      this.selection = new Selection(needed, (int) Math.min(spare, Integer.MAX_VALUE));
       this.readers = needed.stream().map(ColumnSummarizer::new).toList();
-      this.index = IndexView.open(relation, listing, settings, storage.get(), needed, files);
+      this.store = new FooterStore(fanOut, cache, listing, new Selection(needed, (int) spare));
+      this.blooms = index == null ? null : new BloomProbe(index, fanOut, settings, columnsRead);
+      this.indexed =
+          index == null ? new IndexedFile[listing.files()] : index.find(listing, files, needed);
     }
 
     @Override
     public @Nullable Footer known(int file) {
-      Footer indexed = index == null ? null : index.footer(file);
-      Footer known = indexed != null ? indexed : store.known(listing.file(file));
+      FileVersion version = listing.file(file);
+      IndexedFile entry = indexed[file];
+      Footer known =
+          entry == null || store.isInDoubt(version) ? store.known(version) : entry.footer();
       for (ColumnSummarizer reader : readers) {
         if (known == null || !reader.isCoveredBy(known)) {
           return null;
@@ -85,24 +85,33 @@ public final class StoredFacts implements Facts {
 
     @Override
     public @Nullable Footer[] fetch(int[] files) {
-      return store.fetch(Arrays.stream(files).mapToObj(listing::file).toList(), selection);
+      List<FileVersion> versions = Arrays.stream(files).mapToObj(listing::file).toList();
+      return store
+          .fetch(versions, settings.count(Setting.MAX_DRIVER_FOOTERS))
+          .toArray(new Footer[0]);
     }
 
     @Override
     public List<StatisticsSource> sources(RowGroups groups) {
-      return index == null ? List.of() : List.of(new IndexStatistics(index, columns, groups));
+      boolean shiftsInt96 = session.isParquetINT96TimestampConversion();
+      return blooms == null
+          ? List.of()
+          : List.of(
+              new IndexStatistics(columns, groups, file -> indexed[file], blooms, shiftsInt96));
     }
 
     @Override
     public boolean isIndexed(int file) {
-      return index != null && index.footer(file) != null;
+      IndexedFile entry = indexed[file];
+      Footer known = known(file);
+      return entry != null && (known == null || entry.isOf(known));
     }
 
     @Override
     public boolean hasBloomFilters(int column) {
-      return index != null
+      return blooms != null
           && columns.get(column) instanceof ScanColumn.Data data
-          && index.hasBloomFilters(data.request());
+          && blooms.covers(data.request());
     }
   }
 }

@@ -1,5 +1,5 @@
 /**
- * What is known of files without reading their rows: footers, fetched and cached.
+ * What is known of files without reading their rows: footers and the index.
  *
  * <p>Depends on listing and all that listing depends on.
  */

@@ -1,6 +1,5 @@
 package io.skim.spark.internal.listing;
 
-import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.storage.IoPool;
 import io.skim.spark.internal.storage.Storage;
 import java.io.FileNotFoundException;
@@ -25,7 +24,7 @@ import scala.Option;
 
 /**
  * Lists directory trees on driver threads, where Spark would start a job. It poses as the cache
- * that Spark's file index asks first, so that all else about the index stays Spark's own.
+ * that Spark's file index asks first, so that all else about it stays Spark's own.
  */
 final class DirectoryWalker extends FileStatusCache {
   private static final Set<String> LISTS_WITH_LOCATIONS = Set.of("hdfs", "viewfs");
@@ -63,11 +62,7 @@ final class DirectoryWalker extends FileStatusCache {
   @Override
   public synchronized Option<FileStatus[]> getLeafFiles(Path root) {
     if (walked.isEmpty()) {
-      try {
-        walk();
-      } catch (IOException e) {
-        throw Scala.raise(e);
-      }
+      walk();
     }
     Directory tree = walked.get(root);
     if (tree == null) {
@@ -88,27 +83,29 @@ final class DirectoryWalker extends FileStatusCache {
     walked.clear();
   }
 
-  private void walk() throws IOException {
+  private void walk() {
     List<Directory> trees = roots.stream().distinct().map(Directory::new).toList();
     boolean local = roots.stream().allMatch(Storage::isLocal);
     boolean mayBeGone = true;
     for (List<Directory> level = trees; !level.isEmpty(); mayBeGone = ignoreMissing) {
-      List<Directory> current = level;
       boolean lenient = mayBeGone;
-      IoPool.forEach(current.size(), local, index -> list(current.get(index), lenient));
-      level = current.stream().flatMap(directory -> directory.children.stream()).toList();
+      level =
+          IoPool.map(level, local, false, each -> list(each, lenient)).stream()
+              .flatMap(List::stream)
+              .toList();
     }
     trees.forEach(tree -> walked.put(tree.path, tree));
   }
 
-  private void list(Directory directory, boolean mayBeGone) throws IOException {
+  /** Fills a directory in, and gives those in it that are still to be listed. */
+  private List<Directory> list(Directory directory, boolean mayBeGone) throws IOException {
     FileSystem fs = directory.path.getFileSystem(conf);
     try {
       List<FileStatus> all =
           ObjectListing.suits(fs) ? ObjectListing.filesBelow(fs, directory.path, hidden) : null;
       if (all != null) {
         directory.files.addAll(all);
-        return;
+        return List.of();
       }
       for (FileStatus entry : entries(fs, directory.path)) {
         if (hidden.test(entry.getPath().getName())) {
@@ -120,11 +117,12 @@ final class DirectoryWalker extends FileStatusCache {
           directory.files.add(located(fs, entry));
         }
       }
-    } catch (FileNotFoundException e) {
-      if (!mayBeGone) {
-        throw e;
+    } catch (IOException e) {
+      if (!(mayBeGone && e instanceof FileNotFoundException)) {
+        throw (IOException) Storage.withoutPasswords(e);
       }
     }
+    return directory.children;
   }
 
   private List<FileStatus> entries(FileSystem fs, Path path) throws IOException {

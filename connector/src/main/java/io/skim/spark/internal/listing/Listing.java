@@ -9,7 +9,6 @@ import io.skim.spark.layout.Snapshot;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.UUID;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -27,7 +26,7 @@ public final class Listing {
   private final int[] partitionOf;
   private final long bytes;
   private final int hash;
-  private final String cacheScope;
+  private final Object identity = new Object();
   private final @Nullable Origin origin;
   private volatile @Nullable FileSchema sampleSchema;
 
@@ -60,27 +59,24 @@ public final class Listing {
     }
     bytes = Arrays.stream(files).mapToLong(FileVersion::length).sum();
     hash = Arrays.hashCode(files);
-    // Where times are whole seconds, a file can be replaced with no sign of it in the next listing.
-    boolean coarse = Arrays.stream(files).allMatch(file -> file.isAmbiguous());
-    cacheScope = coarse ? "/" + UUID.randomUUID() : "";
   }
 
-  /** An index that keeps its listing until it is refreshed. */
+  /** A file index that keeps its listing until it is refreshed. */
   public interface Holder {
     Listing listing();
   }
 
-  /** The index's files now. */
+  /** The file index's files now. */
   public static Listing of(FileIndex index) {
     return index instanceof Holder holder ? holder.listing() : snapshot(index);
   }
 
-  /** Copies the index's files into a new listing. */
+  /** Copies the file index's files into a new listing. */
   public static Listing snapshot(FileIndex index) {
     return new Listing(partitionsOf(index), UnaryOperator.identity(), null);
   }
 
-  /** An index's files, in the form that layouts give theirs. */
+  /** A file index's files, in the form that layouts give theirs. */
   public static List<Snapshot.Partition> partitionsOf(FileIndex index) {
     List<Snapshot.Partition> partitions = new ArrayList<>();
     for (PartitionDirectory directory : Scala.list(index.listFiles(Scala.nil(), Scala.nil()))) {
@@ -92,7 +88,7 @@ public final class Listing {
     return partitions;
   }
 
-  /** Null if the files are those of an index of Spark's. */
+  /** Null if the files are those of one of Spark's own file indexes. */
   public @Nullable Origin origin() {
     return origin;
   }
@@ -130,9 +126,9 @@ public final class Listing {
     return partitionOf[file];
   }
 
-  /** Empty if footers fetched for this listing hold for any other with the same file versions. */
-  public String cacheScope() {
-    return cacheScope;
+  /** Stands for this very load in a cache, without keeping its files in memory. */
+  public Object identity() {
+    return identity;
   }
 
   /** The schema of some file whose footer has been read. It serves only for advice in EXPLAIN. */

@@ -39,7 +39,7 @@ public final class FileStatistics {
     this.columns = columns;
     paths.forEach(this::number);
     int[] files = IntStream.range(0, listing.files()).toArray();
-    this.facts = all.open(columns.list(), files);
+    this.facts = all.open(columns.list(), files, 0);
     this.candidates =
         new GroupJudge(listing, columns, Constant.ALWAYS, false).loader(facts, files).fetch(files);
     this.groups = candidates.groups();

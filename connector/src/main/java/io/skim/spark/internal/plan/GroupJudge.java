@@ -23,7 +23,7 @@ record GroupJudge(
 
   /** A loader that judges files by their footers and the index too. */
   FooterLoader loader(Facts facts, int[] files) {
-    return loader(facts.open(columns.list(), files), files);
+    return loader(facts.open(columns.list(), files, columns.schema().data().size()), files);
   }
 
   FooterLoader loader(Facts.View view, int[] files) {

@@ -1,6 +1,8 @@
 package io.skim.spark.internal.read;
 
+import io.skim.spark.internal.facts.cache.FactCache;
 import io.skim.spark.internal.storage.BadFiles;
+import io.skim.spark.internal.storage.FileChangedException;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
@@ -43,6 +45,9 @@ final class SplitsReader<T> implements PartitionReader<T> {
         item = reading.cursor().next();
       } catch (IOException | RuntimeException | InternalError e) {
         item = null;
+        if (e instanceof FileChangedException && reading.split().planned() != null) {
+          e.addSuppressed(new FactCache.Misled(reading.split().file()));
+        }
         new BadFiles(context.plan.ignoreCorruptFiles(), context.plan.ignoreMissingFiles())
             .passOverOrThrow(context.conf(), reading.split().file(), e);
       }

@@ -1,8 +1,10 @@
 package io.skim.spark.internal.settings;
 
+import io.skim.spark.internal.bridge.Scala;
 import java.io.Serializable;
 import java.util.EnumMap;
 import java.util.Objects;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
@@ -23,6 +25,11 @@ public final class Settings implements Serializable {
     }
   }
 
+  /** A table's read options. */
+  public static CaseInsensitiveStringMap options(HadoopFsRelation relation) {
+    return new CaseInsensitiveStringMap(Scala.javaMap(relation.options()));
+  }
+
   /** One switch, for callers that must not fail on a setting which is not theirs. */
   public static boolean isOn(Setting setting, SQLConf session, CaseInsensitiveStringMap options) {
     return number(setting, session, options) != 0;
@@ -34,7 +41,8 @@ public final class Settings implements Serializable {
     return option != null ? option : session.getConfString(setting.key(), setting.fallback);
   }
 
-  private static long number(Setting setting, SQLConf session, CaseInsensitiveStringMap options) {
+  /** One size or count. */
+  public static long number(Setting setting, SQLConf session, CaseInsensitiveStringMap options) {
     String text = text(setting, session, options);
     long value = setting.type.parse(text);
     if (value < 0) {

@@ -1,6 +1,6 @@
 /**
  * The settings and read options, and their validation.
  *
- * <p>Depends on Spark only.
+ * <p>Depends on bridge.
  */
 package io.skim.spark.internal.settings;

@@ -3,7 +3,9 @@ package io.skim.spark.internal.storage;
 import io.skim.spark.internal.bridge.Scala;
 import java.io.IOException;
 import java.security.PrivilegedExceptionAction;
-import java.util.concurrent.CancellationException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -11,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hadoop.security.UserGroupInformation;
-import org.apache.spark.TaskContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs many small file operations on the one bounded pool of the JVM. Callers take turns on it, and
@@ -22,13 +24,19 @@ public final class IoPool {
   public static final int THREADS = 32;
 
   private static final int OPERATIONS_PER_TURN = 16;
-  private static final int CANCEL_CHECK_MILLIS = 100;
+  private static final int CANCEL_CHECK_MILLIS = 50;
   private static final ThreadPoolExecutor POOL = newPool();
 
   /** One operation of many. */
   @FunctionalInterface
   public interface Operation {
-    void run(int index) throws IOException;
+    void run(int number) throws IOException;
+  }
+
+  /** The operation for one item of many. */
+  @FunctionalInterface
+  public interface Mapping<I, O extends @Nullable Object> {
+    O apply(I item) throws IOException;
   }
 
   private final int count;
@@ -67,33 +75,52 @@ public final class IoPool {
   }
 
   /**
-   * Runs the operation for each index below {@code count}, as the calling user, and throws the
+   * Runs the operation for each number below {@code count}, as the calling user, and throws the
    * first failure.
    *
    * @param local whether the files are local, so that more threads than processors gain nothing
    */
   public static void forEach(int count, boolean local, Operation operation) throws IOException {
-    if (count == 1) {
-      operation.run(0);
-    } else if (count > 1) {
-      int threads = local ? Math.min(Runtime.getRuntime().availableProcessors(), THREADS) : THREADS;
-      new IoPool(count, Math.min(count, threads), operation).run();
+    run(count, local, false, operation);
+  }
+
+  /**
+   * As {@link #forEach}, with a result for each item. A failure is thrown as it is, checked or not.
+   *
+   * @param forQuery whether this is a query's wait for files, which can be cancelled from its start
+   */
+  public static <I, O extends @Nullable Object> List<O> map(
+      List<I> items, boolean local, boolean forQuery, Mapping<I, O> mapping) {
+    List<O> results = new ArrayList<>(Collections.nCopies(items.size(), null));
+    run(items.size(), local, forQuery, i -> results.set(i, mapping.apply(items.get(i))));
+    return results;
+  }
+
+  private static void run(int count, boolean local, boolean forQuery, Operation operation) {
+    int threads = local ? Math.min(Runtime.getRuntime().availableProcessors(), THREADS) : THREADS;
+    try {
+      if (count == 1 && !forQuery) {
+        operation.run(0);
+      } else if (count > 0) {
+        new IoPool(count, Math.min(count, threads), operation).await(forQuery);
+      }
+    } catch (IOException | InterruptedException e) {
+      throw Scala.raise(e);
     }
   }
 
-  private void run() {
-    for (long lane = lanes.getCount(); lane > 0; lane--) {
-      POOL.execute(this::turn);
-    }
-    try {
-      TaskContext task = TaskContext.get();
-      while (!lanes.await(CANCEL_CHECK_MILLIS, TimeUnit.MILLISECONDS)) {
-        if (task != null && task.isInterrupted()) {
-          throw new CancellationException("The task was cancelled");
-        }
+  private void await(boolean forQuery) throws InterruptedException {
+    try (Cancellation cancellation = new Cancellation(forQuery)) {
+      if (forQuery) {
+        cancellation.check(true);
       }
-    } catch (InterruptedException e) {
-      throw Scala.raise(e);
+      for (long lane = lanes.getCount(); lane > 0; lane--) {
+        POOL.execute(this::turn);
+      }
+      while (!lanes.await(CANCEL_CHECK_MILLIS, TimeUnit.MILLISECONDS)) {
+        cancellation.check(true);
+      }
+      cancellation.check(false);
     } finally {
       next.set(count);
     }
@@ -123,11 +150,11 @@ public final class IoPool {
 
   private boolean runSome() throws IOException {
     for (int done = 0; done < OPERATIONS_PER_TURN; done++) {
-      int index = next.getAndIncrement();
-      if (index >= count) {
+      int number = next.getAndIncrement();
+      if (number >= count) {
         return false;
       }
-      operation.run(index);
+      operation.run(number);
     }
     return true;
   }

@@ -1,5 +1,5 @@
 /**
- * Reaches files through Hadoop: configuration, opening, and fetching and caching footers.
+ * Reaches files through Hadoop: configuration, opening, read errors, and work on many files.
  *
  * <p>Depends on bridge, settings and footer-metadata.
  */

@@ -6,6 +6,7 @@ import io.skim.spark.internal.listing.StorageSource;
 import io.skim.spark.internal.scan.ScannedTable;
 import io.skim.spark.internal.scan.SkimScanBuilder;
 import io.skim.spark.internal.storage.Storage;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -114,6 +115,11 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
   /** The way to the table's files, with the session's settings as they are now. */
   public Storage storage() {
     return storage.current();
+  }
+
+  /** The table's paths as the user gave them, which may be globs. */
+  public List<String> givenPaths() {
+    return definition.paths();
   }
 
   /** The table's relation, with the options that one query gives to a table in a catalog. */

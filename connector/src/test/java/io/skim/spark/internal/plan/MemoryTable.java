@@ -253,7 +253,7 @@ final class MemoryTable implements Facts {
   }
 
   @Override
-  public View open(List<ScanColumn> columns, int[] files) {
+  public View open(List<ScanColumn> columns, int[] files, int columnsRead) {
     return new View() {
       @Override
       public Footer known(int file) {
@@ -288,7 +288,7 @@ final class MemoryTable implements Facts {
   /** Makes every footer known. */
   MemoryTable warm() {
     int[] files = IntStream.range(0, listing.files()).toArray();
-    open(List.of(), files).fetch(files);
+    open(List.of(), files, 0).fetch(files);
     fetched.clear();
     return this;
   }

@@ -1,6 +1,7 @@
 package io.skim.spark.internal.facts.index;
 
 import io.skim.spark.internal.facts.index.Manifest.Batch;
+import io.skim.spark.internal.storage.AtomicFiles;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -9,8 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -30,10 +30,13 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.util.ArrowUtils;
+import org.apache.spark.sql.vectorized.ArrowColumnVector;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,62 +44,36 @@ import org.jspecify.annotations.Nullable;
  * batch is read alone, with one request, and is checked before Arrow sees it.
  */
 final class ArrowTable {
-  /** The types of column, which hold Integer, Long, String, byte[] and long[]. */
-  enum ColumnType {
-    INT,
-    LONG,
-    TEXT,
-    BYTES,
-    LONGS
-  }
-
-  /** One row, whose values may be null. */
-  static final class Row {
-    private final @Nullable Object[] values;
-
-    Row(@Nullable Object... values) {
-      this.values = values;
-    }
-
-    <T> @Nullable T orNull(int column, Class<T> type) {
-      return type.cast(values[column]);
-    }
-
-    <T> T get(int column, Class<T> type) {
-      return Objects.requireNonNull(orNull(column, type), "a value is missing");
-    }
+  /** Takes one row from the columns of a batch, which are valid only during the call. */
+  @FunctionalInterface
+  interface RowReader {
+    void read(ColumnVector[] columns, int row) throws IOException;
   }
 
   private final Schema schema;
 
-  ArrowTable() {
-    this(List.of());
+  /** A table with columns such as "id long, name text". */
+  ArrowTable(String columns) {
+    this.schema = new Schema(Stream.of(columns.split(", ")).map(ArrowTable::field).toList());
   }
 
-  private ArrowTable(List<Field> fields) {
-    this.schema = new Schema(fields);
+  private static Field field(String column) {
+    String name = column.substring(0, column.indexOf(' '));
+    return switch (column.substring(name.length() + 1)) {
+      case "int" -> Field.nullable(name, new ArrowType.Int(Integer.SIZE, true));
+      case "long" -> Field.nullable(name, new ArrowType.Int(Long.SIZE, true));
+      case "text" -> Field.nullable(name, new ArrowType.Utf8());
+      case "bytes" -> Field.nullable(name, new ArrowType.Binary());
+      case "longs" ->
+          new Field(name, FieldType.nullable(new ArrowType.List()), List.of(field("item long")));
+      default -> throw new IllegalArgumentException(column);
+    };
   }
 
-  ArrowTable with(String name, ColumnType type) {
-    ArrowType int64 = new ArrowType.Int(Long.SIZE, true);
-    List<Field> fields = new ArrayList<>(schema.getFields());
-    fields.add(
-        switch (type) {
-          case INT -> Field.nullable(name, new ArrowType.Int(Integer.SIZE, true));
-          case LONG -> Field.nullable(name, int64);
-          case TEXT -> Field.nullable(name, new ArrowType.Utf8());
-          case BYTES -> Field.nullable(name, new ArrowType.Binary());
-          case LONGS ->
-              new Field(
-                  name,
-                  FieldType.nullable(new ArrowType.List()),
-                  List.of(Field.nullable("item", int64)));
-        });
-    return new ArrowTable(fields);
-  }
-
-  /** Writes a new file, and tells where each batch is. */
-  List<Batch> write(FileSystem fs, Path path, Collection<List<Row>> batches) throws IOException {
+  /** Writes a new file from batches of rows, and tells where each batch is. */
+  List<Batch> write(Configuration conf, Path path, Collection<List<List<?>>> batches)
+      throws IOException {
+    FileSystem fs = AtomicFiles.fileSystem(path, conf);
     List<Batch> written = new ArrayList<>();
     CRC32C checksum = new CRC32C();
     try (BufferAllocator allocator = allocator();
@@ -104,11 +81,11 @@ final class ArrowTable {
         OutputStream out = new CheckedOutputStream(fs.create(path, false), checksum);
         ArrowFileWriter writer = new ArrowFileWriter(root, null, Channels.newChannel(out))) {
       writer.start();
-      for (List<Row> rows : batches) {
+      for (List<List<?>> rows : batches) {
         root.allocateNew();
         for (int row = 0; row < rows.size(); row++) {
           for (int column = 0; column < schema.getFields().size(); column++) {
-            set(root.getVector(column), row, rows.get(row).orNull(column, Object.class));
+            set(root.getVector(column), row, rows.get(row).get(column));
           }
         }
         root.setRowCount(rows.size());
@@ -149,7 +126,9 @@ final class ArrowTable {
   }
 
   /** A batch's bytes, if they are the ones that were written. */
-  static byte[] verified(FileSystem fs, Path directory, Batch batch) throws IOException {
+  private static byte[] verified(Configuration conf, Path directory, Batch batch)
+      throws IOException {
+    FileSystem fs = AtomicFiles.fileSystem(directory, conf);
     byte[] bytes;
     try (FSDataInputStream in = fs.open(new Path(directory, batch.file()))) {
       in.seek(batch.offset());
@@ -164,39 +143,28 @@ final class ArrowTable {
     return bytes;
   }
 
-  List<Row> read(FileSystem fs, Path directory, Batch batch) throws IOException {
-    byte[] bytes = verified(fs, directory, batch);
+  static boolean isIntact(Configuration conf, Path directory, Batch batch) {
+    try {
+      verified(conf, directory, batch);
+      return true;
+    } catch (IOException | RuntimeException e) {
+      return false;
+    }
+  }
+
+  void read(Configuration conf, Path directory, Batch batch, RowReader reader) throws IOException {
+    byte[] bytes = verified(conf, directory, batch);
     try (BufferAllocator allocator = allocator();
         VectorSchemaRoot root = VectorSchemaRoot.create(schema, allocator);
         ReadChannel in = new ReadChannel(Channels.newChannel(new ByteArrayInputStream(bytes)));
         ArrowRecordBatch records = MessageSerializer.deserializeRecordBatch(in, allocator)) {
       new VectorLoader(root).load(records);
-      List<FieldVector> vectors = root.getFieldVectors();
-      List<Row> rows = new ArrayList<>(root.getRowCount());
+      ColumnVector[] columns =
+          root.getFieldVectors().stream().map(ArrowColumnVector::new).toArray(ColumnVector[]::new);
       for (int row = 0; row < root.getRowCount(); row++) {
-        @Nullable Object[] values = new Object[vectors.size()];
-        for (int column = 0; column < values.length; column++) {
-          values[column] = get(vectors.get(column), row);
-        }
-        rows.add(new Row(values));
+        reader.read(columns, row);
       }
-      return rows;
     }
-  }
-
-  private static @Nullable Object get(FieldVector vector, int row) {
-    if (vector.isNull(row)) {
-      return null;
-    }
-    if (vector instanceof VarCharVector text) {
-      return new String(text.get(row), StandardCharsets.UTF_8);
-    }
-    if (vector instanceof ListVector list) {
-      return IntStream.range(list.getElementStartIndex(row), list.getElementEndIndex(row))
-          .mapToLong(((BigIntVector) list.getDataVector())::get)
-          .toArray();
-    }
-    return vector.getObject(row);
   }
 
   private static BufferAllocator allocator() {

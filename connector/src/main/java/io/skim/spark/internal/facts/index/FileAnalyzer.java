@@ -3,18 +3,20 @@ package io.skim.spark.internal.facts.index;
 import io.skim.internal.footer.ColumnRequest;
 import io.skim.internal.footer.FileSchema;
 import io.skim.internal.footer.Footer;
-import io.skim.internal.footer.FooterParser;
-import io.skim.internal.footer.FooterParts;
-import io.skim.internal.footer.Selection;
 import io.skim.internal.footer.StoredType.Physical;
-import io.skim.spark.internal.facts.index.IndexedChunk.Measured;
+import io.skim.spark.internal.facts.index.IndexedFile.Chunk;
+import io.skim.spark.internal.facts.index.IndexedFile.Measured;
 import io.skim.spark.internal.storage.OpenFile;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.HadoopReadOptions;
@@ -22,7 +24,7 @@ import org.apache.parquet.VersionParser;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.impl.ColumnReaderImpl;
-import org.apache.parquet.column.page.PageReader;
+import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.api.PrimitiveConverter;
 import org.apache.parquet.schema.GroupType;
@@ -31,33 +33,25 @@ import org.apache.parquet.schema.Type;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetRowConverter;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one data file for the index: its footer, its INT96 columns and its bloom columns. */
+/** Reads one data file for the index: its INT96 columns and its bloom columns. */
 final class FileAnalyzer {
   /** Before 1900, what Spark reads from a timestamp depends on its calendar settings. */
   private static final long FIRST_SETTLED_MICROS = -2_208_988_800_000_000L;
 
   private static final PrimitiveConverter UNUSED = new PrimitiveConverter() {};
 
-  /** What was found, with a bloom filter for each column that was asked for. */
-  record Findings(Footer footer, List<IndexedChunk> chunks, List<FileBloom> blooms) {}
+  /** What was found, with the first bloom filter of each column asked for, and then each second. */
+  record Findings(Map<Chunk, Measured> measured, List<FileBloom> blooms) {}
 
   private final Footer footer;
   private final Map<Integer, FileBloom.Builder> blooms = new HashMap<>();
-  private final Map<List<Integer>, Measured> measured = new HashMap<>();
+  private final Map<Chunk, Measured> measured = new HashMap<>();
 
-  private FileAnalyzer(Footer footer) {
+  FileAnalyzer(Footer footer) {
     this.footer = footer;
   }
 
-  /** The findings, or null for an encrypted file, of which nothing may be stored. */
-  static @Nullable Findings analyze(
-      OpenFile file, Configuration conf, FooterParser parser, List<ColumnRequest> bloomColumns)
-      throws IOException {
-    Footer footer = parser.parse(file.tail(), new Selection(List.of(), Integer.MAX_VALUE));
-    return footer == null ? null : new FileAnalyzer(footer).analyze(file, conf, bloomColumns);
-  }
-
-  private Findings analyze(OpenFile file, Configuration conf, List<ColumnRequest> bloomColumns)
+  Findings analyze(OpenFile file, Configuration conf, List<ColumnRequest> bloomColumns)
       throws IOException {
     FileSchema schema = footer.schema();
     int[] bloomLeaves = bloomColumns.stream().mapToInt(schema::find).toArray();
@@ -81,21 +75,17 @@ final class FileAnalyzer {
       }
     }
     List<FileBloom> filters = new ArrayList<>();
+    List<FileBloom> seconds = new ArrayList<>();
     for (int leaf : bloomLeaves) {
       FileBloom.Builder values = blooms.get(leaf);
-      filters.add(
-          values == null
-              ? new FileBloom(footer.fingerprint(), leaf, null)
-              : values.build(footer.fingerprint(), leaf));
+      long fingerprint = footer.fingerprint();
+      List<FileBloom> both =
+          values == null ? FileBloom.none(fingerprint, leaf) : values.build(fingerprint, leaf);
+      filters.add(both.get(0));
+      seconds.add(both.get(1));
     }
-    List<IndexedChunk> chunks =
-        FooterParts.chunks(footer).stream()
-            .filter(chunk -> !schema.leaves().get(chunk.leaf()).repeated())
-            .map(
-                chunk ->
-                    new IndexedChunk(chunk, measured.get(List.of(chunk.leaf(), chunk.rowGroup()))))
-            .toList();
-    return new Findings(footer, chunks, filters);
+    filters.addAll(seconds);
+    return new Findings(measured, filters);
   }
 
   private Physical physical(int leaf) {
@@ -106,17 +96,19 @@ final class FileAnalyzer {
     MessageType schema = reader.getFileMetaData().getSchema();
     List<ColumnDescriptor> columns = schema.getColumns();
     VersionParser.ParsedVersion writer = writer();
-    for (int leaf : leaves) {
-      ColumnDescriptor column = columns.get(leaf);
-      reader.setRequestedSchema(
-          new MessageType(schema.getName(), only(schema, List.of(column.getPath()))));
-      for (int group = 0; group < footer.rowGroups(); group++) {
-        long rows = footer.rows(group);
-        if (rows == 0) {
-          continue;
-        }
-        PageReader pages = reader.readRowGroup(group).getPageReader(column);
-        ColumnReader values = new ColumnReaderImpl(column, pages, UNUSED, writer);
+    Set<Type> wanted = Collections.newSetFromMap(new IdentityHashMap<>());
+    Arrays.stream(leaves).forEach(leaf -> wanted.add(columns.get(leaf).getPrimitiveType()));
+    reader.setRequestedSchema(new MessageType(schema.getName(), only(schema, wanted)));
+    for (int group = 0; group < footer.rowGroups(); group++) {
+      long rows = footer.rows(group);
+      if (rows == 0) {
+        continue;
+      }
+      PageReadStore pages = reader.readRowGroup(group);
+      for (int leaf : leaves) {
+        ColumnDescriptor column = columns.get(leaf);
+        ColumnReader values =
+            new ColumnReaderImpl(column, pages.getPageReader(column), UNUSED, writer);
         FileBloom.Builder bloom = blooms.get(leaf);
         if (bloom != null) {
           forEachValue(values, rows, () -> bloom.add(values));
@@ -136,7 +128,7 @@ final class FileAnalyzer {
         () -> micros.accept(ParquetRowConverter.binaryToSQLTimestamp(values.getBinary())));
     if (micros.getMin() >= FIRST_SETTLED_MICROS) {
       measured.put(
-          List.of(leaf, group),
+          new Chunk(leaf, group),
           new Measured(rows - micros.getCount(), micros.getMin(), micros.getMax()));
     }
   }
@@ -151,14 +143,16 @@ final class FileAnalyzer {
     }
   }
 
-  /** A group's field, with nothing in it but the way to one leaf. */
-  private static Type only(GroupType group, List<String> path) {
-    Type field = group.getType(path.get(0));
-    return path.size() == 1
-        ? field
-        : field
-            .asGroupType()
-            .withNewFields(only(field.asGroupType(), path.subList(1, path.size())));
+  /** A group's fields, with nothing in them but the ways to some leaves. */
+  private static List<Type> only(GroupType group, Set<Type> leaves) {
+    List<Type> kept = new ArrayList<>();
+    for (Type field : group.getFields()) {
+      List<Type> inner = field.isPrimitive() ? List.of() : only(field.asGroupType(), leaves);
+      if (!inner.isEmpty() || leaves.contains(field)) {
+        kept.add(inner.isEmpty() ? field : field.asGroupType().withNewFields(inner));
+      }
+    }
+    return kept;
   }
 
   private VersionParser.@Nullable ParsedVersion writer() {

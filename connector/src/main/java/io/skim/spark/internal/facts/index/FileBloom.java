@@ -1,12 +1,18 @@
 package io.skim.spark.internal.facts.index;
 
-import io.skim.spark.internal.facts.index.ArrowTable.ColumnType;
-import io.skim.spark.internal.facts.index.ArrowTable.Row;
+import io.skim.internal.filters.Key;
+import io.skim.internal.footer.ColumnSummarizer;
+import io.skim.internal.footer.Footer;
+import io.skim.spark.internal.facts.index.Manifest.Batch;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
-import org.apache.hadoop.fs.FileSystem;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
@@ -22,13 +28,10 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
 record FileBloom(long fingerprint, int leaf, byte @Nullable [] bitset) {
-  static final ArrowTable TABLE =
-      new ArrowTable()
-          .with("fingerprint", ColumnType.LONG)
-          .with("leaf", ColumnType.INT)
-          .with("bitset", ColumnType.BYTES);
+  static final int BLOCK_BYTES = 32;
 
-  private static final int BLOCK_BYTES = 32;
+  private static final ArrowTable TABLE =
+      new ArrowTable("fingerprint long, leaf int, bitset bytes");
 
   /** 16 bits a value, at which about one lookup in 750 finds a value that is not there. */
   private static final int VALUES_PER_BLOCK = 16;
@@ -39,7 +42,7 @@ record FileBloom(long fingerprint, int leaf, byte @Nullable [] bitset) {
    * Gathers the distinct hashes of a leaf's values, as the filter's size depends on their number.
    */
   static final class Builder {
-    private final BlockSplitBloomFilter hasher = new BlockSplitBloomFilter(BLOCK_BYTES);
+    private final BlockSplitBloomFilter hasher = hasher();
     private long[] hashes = new long[1 << 10];
     private int size;
     private boolean overflowed;
@@ -77,49 +80,80 @@ record FileBloom(long fingerprint, int leaf, byte @Nullable [] bitset) {
       overflowed |= size > MAX_VALUES;
     }
 
-    FileBloom build(long fingerprint, int leaf) throws IOException {
+    /** The leaf's first filter and its {@link SecondFilters second}. */
+    List<FileBloom> build(long fingerprint, int leaf) throws IOException {
       compact();
       if (overflowed) {
-        return new FileBloom(fingerprint, leaf, null);
+        return none(fingerprint, leaf);
       }
-      BlockSplitBloomFilter filter =
-          new BlockSplitBloomFilter(new byte[(size / VALUES_PER_BLOCK + 1) * BLOCK_BYTES]);
-      Arrays.stream(hashes, 0, size).forEach(filter::insertHash);
-      ByteArrayOutputStream bitset = new ByteArrayOutputStream();
-      filter.writeTo(bitset);
-      return new FileBloom(fingerprint, leaf, bitset.toByteArray());
+      byte[] bitset = bitset(size / VALUES_PER_BLOCK + 1, Arrays.stream(hashes, 0, size));
+      FileBloom first = new FileBloom(fingerprint, leaf, bitset);
+      return List.of(first, SecondFilters.of(first, Arrays.stream(hashes, 0, size)));
     }
   }
 
-  /** The hashes of some plain-encoded values. */
-  static long[] hashes(List<byte[]> values) {
-    BlockSplitBloomFilter hasher = new BlockSplitBloomFilter(BLOCK_BYTES);
-    return values.stream()
-        .mapToLong(value -> hasher.hash(Binary.fromConstantByteArray(value)))
-        .toArray();
+  /** What is stored in place of a leaf's two filters. */
+  static List<FileBloom> none(long fingerprint, int leaf) {
+    return Collections.nCopies(2, new FileBloom(fingerprint, leaf, null));
   }
 
-  /** Whether the leaf surely holds no value with any of the hashes. */
-  boolean lacksAll(long[] hashes) {
-    return bitset != null
-        && Arrays.stream(hashes).noneMatch(new BlockSplitBloomFilter(bitset)::findHash);
+  static byte[] bitset(int blocks, LongStream hashes) throws IOException {
+    BlockSplitBloomFilter filter = new BlockSplitBloomFilter(new byte[blocks * BLOCK_BYTES]);
+    hashes.forEach(filter::insertHash);
+    ByteArrayOutputStream bitset = new ByteArrayOutputStream();
+    filter.writeTo(bitset);
+    return bitset.toByteArray();
+  }
+
+  /** parquet-java hashes values only through a filter, and not on several threads at once. */
+  static BlockSplitBloomFilter hasher() {
+    return new BlockSplitBloomFilter(BLOCK_BYTES);
+  }
+
+  /** The hashes of all the ways that a file may store some keys, if those are known. */
+  static Optional<long[]> hashes(ColumnSummarizer column, Footer footer, List<Key> keys) {
+    BlockSplitBloomFilter hasher = hasher();
+    LongStream.Builder hashes = LongStream.builder();
+    for (Key key : keys) {
+      List<byte[]> encodings = column.encodings(footer, key);
+      if (encodings == null) {
+        return Optional.empty();
+      }
+      encodings.forEach(value -> hashes.add(hasher.hash(Binary.fromConstantByteArray(value))));
+    }
+    return Optional.of(hashes.build().toArray());
   }
 
   int bytes() {
     return bitset == null ? 0 : bitset.length;
   }
 
-  Row toRow() {
-    return new Row(fingerprint, leaf, bitset);
+  int blocks() {
+    return bytes() / BLOCK_BYTES;
   }
 
-  static List<FileBloom> read(FileSystem fs, Path directory, Manifest.Batch batch)
+  /** Writes a bloom file, with a row for each data file and a batch for each of its filters. */
+  static List<Batch> write(Configuration conf, Path path, List<List<FileBloom>> files)
       throws IOException {
-    return TABLE.read(fs, directory, batch).stream()
-        .map(
-            row ->
-                new FileBloom(
-                    row.get(0, Long.class), row.get(1, Integer.class), row.orNull(2, byte[].class)))
-        .toList();
+    List<List<List<?>>> batches = new ArrayList<>();
+    for (int number = 0; number < files.get(0).size(); number++) {
+      batches.add(new ArrayList<>());
+      for (List<FileBloom> file : files) {
+        FileBloom filter = file.get(number);
+        batches.get(number).add(Arrays.asList(filter.fingerprint, filter.leaf, filter.bitset));
+      }
+    }
+    return TABLE.write(conf, path, batches);
+  }
+
+  static List<FileBloom> read(Configuration conf, Path directory, Batch batch) throws IOException {
+    List<FileBloom> all = new ArrayList<>();
+    TABLE.read(
+        conf,
+        directory,
+        batch,
+        (in, row) ->
+            all.add(new FileBloom(in[0].getLong(row), in[1].getInt(row), in[2].getBinary(row))));
+    return all;
   }
 }

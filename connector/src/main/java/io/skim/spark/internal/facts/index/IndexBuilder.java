@@ -1,30 +1,37 @@
 package io.skim.spark.internal.facts.index;
 
 import io.skim.internal.footer.ColumnRequest;
-import io.skim.internal.footer.FileSchema;
 import io.skim.internal.footer.FileVersion;
-import io.skim.internal.footer.FooterParser;
+import io.skim.internal.footer.Footer;
+import io.skim.internal.footer.Selection;
 import io.skim.internal.footer.ValueType;
 import io.skim.spark.internal.bridge.Scala;
-import io.skim.spark.internal.facts.index.AnalyzeJob.Analyzed;
+import io.skim.spark.internal.facts.cache.FactCache;
+import io.skim.spark.internal.facts.cache.FooterStore;
 import io.skim.spark.internal.facts.index.Manifest.Batch;
 import io.skim.spark.internal.facts.index.Manifest.Segment;
 import io.skim.spark.internal.listing.Listing;
+import io.skim.spark.internal.settings.Setting;
+import io.skim.spark.internal.settings.Settings;
+import io.skim.spark.internal.storage.BadFiles;
+import io.skim.spark.internal.storage.FanOut;
 import io.skim.spark.internal.storage.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.SparkContext;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
+import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +39,11 @@ import org.jspecify.annotations.Nullable;
  * writes its manifest last, so that the old index stands until the new one is whole.
  */
 public final class IndexBuilder {
+  private static final FanOut.Job ANALYZE = new FanOut.Job("skim index", 1, 1);
+  private static final FanOut.Job CHECK = new FanOut.Job("skim index check", 1, 64);
+  private static final int MAX_FILES_PER_TASK = 64;
+  private static final int TASKS_PER_CORE = 2;
+
   /** The driver holds about a segment at a time, and a query reads only those with its files. */
   private static final int SEGMENT_FILES = 10_000;
 
@@ -40,37 +52,46 @@ public final class IndexBuilder {
   /** A segment that is less than this share of a full one is merged with the next. */
   private static final int SMALL_SHARE = 4;
 
+  /** A probe starts with one bloom file as its sample, which must be a small share of them all. */
+  private static final int BLOOM_FILES = 32;
+
   private final HadoopFsRelation relation;
-  private final Storage storage;
+  private final SQLConf session;
+  private final FanOut fanOut;
   private final Listing listing;
   private final IndexDirectory directory;
   private final String run = UUID.randomUUID().toString();
-  private final FooterParser parser = new FooterParser();
   private final List<Segment> segments = new ArrayList<>();
   private final Map<String, List<Batch>> bloomFiles = new TreeMap<>();
-  private final Map<String, FileVersion> unknown = new LinkedHashMap<>();
-  private final List<Analyzed> pending = new ArrayList<>();
+  // The listed files that are still to be read, by the names that the index has for them.
+  private final Map<FileVersion, FileVersion> unknown = new LinkedHashMap<>();
+  private final List<IndexedFile> pending = new ArrayList<>();
   private long pendingChunks;
 
   private IndexBuilder(HadoopFsRelation relation, Storage storage) throws IOException {
     this.relation = relation;
-    this.storage = storage;
+    this.session = relation.sparkSession().sessionState().conf();
+    this.fanOut = new FanOut(relation.sparkSession()::sparkContext, storage);
     this.listing = Listing.of(relation.location());
     this.directory = IndexDirectory.toChange(relation, storage);
-    for (int file = 0; file < listing.files(); file++) {
-      unknown.put(IndexedFile.key(listing.file(file)), listing.file(file));
-    }
   }
 
   /**
    * Brings the table's index up to date, and says what that took.
    *
+   * @param givenPaths the table's paths as the user gave them, which may be globs
    * @param bloomColumns the paths of columns to have bloom filters, besides those that have them
    */
   public static String analyze(
-      HadoopFsRelation relation, Storage storage, List<List<String>> bloomColumns) {
+      HadoopFsRelation relation,
+      Storage storage,
+      List<String> givenPaths,
+      List<List<String>> bloomColumns) {
     try {
-      return new IndexBuilder(relation, storage).build(bloomColumns);
+      IndexBuilder builder = new IndexBuilder(relation, storage);
+      IndexPlacement.check(
+          builder.directory.path(), relation.location(), givenPaths, storage.conf());
+      return builder.build(bloomColumns);
     } catch (IOException e) {
       throw failure("write", relation, e);
     }
@@ -86,73 +107,64 @@ public final class IndexBuilder {
   }
 
   private static UncheckedIOException failure(
-      String verb, HadoopFsRelation relation, IOException cause) {
+      String verb, HadoopFsRelation relation, IOException e) {
+    String table = Storage.describe(Scala.list(relation.location().rootPaths()));
+    IOException cause = (IOException) Storage.withoutPasswords(e);
     return new UncheckedIOException(
-        "Cannot %s the index of %s: %s"
-            .formatted(
-                verb,
-                Storage.describe(Scala.list(relation.location().rootPaths())),
-                cause.getMessage()),
-        cause);
+        "Cannot %s the index of %s: %s".formatted(verb, table, cause.getMessage()), cause);
   }
 
   private String build(List<List<String>> asked) throws IOException {
+    for (int file = 0; file < listing.files(); file++) {
+      unknown.put(IndexedFile.key(listing.file(file)), listing.file(file));
+    }
+    Set<FileVersion> listed = Set.copyOf(unknown.values());
     List<String> earlier = directory.manifests();
-    Manifest previous = previous(earlier);
-    Set<List<String>> union =
-        new LinkedHashSet<>(previous == null ? List.of() : previous.bloomColumns());
-    union.addAll(asked);
-    List<List<String>> bloomColumns = List.copyOf(union);
-    AnalyzeJob job =
-        new AnalyzeJob(
-            relation, storage, directory, run, bloomColumns.stream().map(this::request).toList());
-    SparkContext context = relation.sparkSession().sparkContext();
-    int listed = unknown.size();
-    if (previous != null && previous.bloomColumns().equals(bloomColumns)) {
-      Set<String> intact = job.intact(context, previous.bloomFiles());
+    Manifest previous = directory.newest(earlier, directory::manifest);
+    List<List<String>> had = previous == null ? List.of() : previous.bloomColumns();
+    List<List<String>> bloomColumns =
+        Stream.concat(had.stream(), asked.stream()).distinct().toList();
+    if (previous != null && had.equals(bloomColumns)) {
+      Map<String, List<Batch>> intact = intact(previous.bloomFiles());
       for (Segment segment : previous.segments()) {
-        carry(previous, segment, intact);
+        carry(segment, intact);
       }
     }
-    List<FileVersion> files = List.copyOf(unknown.values());
-    int width = Math.max(relation.dataSchema().size(), 1);
-    int round =
-        Math.max(context.defaultParallelism(), Math.min(SEGMENT_FILES, SEGMENT_CHUNKS / width));
-    int read = 0;
-    for (int from = 0; from < files.size(); from += round) {
-      for (AnalyzeJob.Result result :
-          job.run(context, files.subList(from, Math.min(from + round, files.size())))) {
-        bloomFiles.putAll(result.bloomFiles());
-        read += result.files().size();
-        for (Analyzed file : result.files()) {
-          add(file);
-        }
-      }
-    }
+    int unchanged = listed.size() - unknown.size();
+    int read = read(List.copyOf(unknown.values()), bloomColumns);
     flush();
     directory.commit(
         run, new Manifest(Manifest.VERSION, bloomColumns, segments, bloomFiles), earlier);
-    int unchanged = listed - files.size();
-    return "Indexed "
-        + (unchanged + read)
-        + " of "
-        + listed
-        + " files: "
-        + read
-        + " read, "
-        + unchanged
-        + " unchanged.";
+    // Every footer has just been checked, which cannot be said of those in the cache.
+    FactCache.forget(listed::contains);
+    return "Indexed %s of %s files: %s read, %s unchanged."
+        .formatted(unchanged + read, listed.size(), read, unchanged);
   }
 
-  private @Nullable Manifest previous(List<String> names) {
-    for (String name : names) {
-      try {
-        return directory.manifest(name);
-      } catch (IOException | RuntimeException e) {
-        directory.ignore(e);
+  /** Analyzes files on executors, about a segment at a time, and tells how many it could. */
+  private int read(List<FileVersion> files, List<List<String>> bloomColumns) throws IOException {
+    ParquetOptions options = new ParquetOptions(relation.options(), session);
+    AnalyzeJob job =
+        new AnalyzeJob(
+            directory.path(),
+            run,
+            System.currentTimeMillis(),
+            bloomColumns.stream().map(this::request).toList(),
+            listing.files() / BLOOM_FILES,
+            new BadFiles(options.ignoreCorruptFiles(), options.ignoreMissingFiles()));
+    int cores = fanOut.context().get().defaultParallelism();
+    int fit = Math.min(SEGMENT_FILES, SEGMENT_CHUNKS / Math.max(relation.dataSchema().size(), 1));
+    int read = 0;
+    for (List<FileVersion> round : FanOut.parts(files, Math.max(cores, fit))) {
+      int perTask = Math.min(MAX_FILES_PER_TASK, (round.size() - 1) / (TASKS_PER_CORE * cores) + 1);
+      for (AnalyzeJob.Result result :
+          fanOut.asJob(ANALYZE, FanOut.parts(round, perTask), directory.path(), job)) {
+        bloomFiles.putAll(result.bloomFiles());
+        read += result.files().size();
+        add(result.files());
       }
     }
-    return null;
+    return read;
   }
 
   /** Only the path matters: it finds the leaf, whose values are hashed as they are stored. */
@@ -160,89 +172,91 @@ public final class IndexBuilder {
     return new ColumnRequest(
         path.stream().map(name -> new ColumnRequest.Step(name, ColumnRequest.Step.NO_ID)).toList(),
         ValueType.of(ValueType.Family.BYTES),
-        relation.sparkSession().sessionState().conf().caseSensitiveAnalysis(),
+        session.caseSensitiveAnalysis(),
         true,
         true);
   }
 
+  /** Those bloom files that are whole. They may be large, so executors read them. */
+  private Map<String, List<Batch>> intact(Map<String, List<Batch>> files) {
+    Path path = directory.path();
+    Map<String, List<Batch>> intact = new HashMap<>(files);
+    List<Batch> batches = files.values().stream().flatMap(List::stream).toList();
+    fanOut
+        .asJob(
+            CHECK,
+            batches,
+            path,
+            (conf, batch) -> ArrowTable.isIntact(conf, path, batch) ? "" : batch.file())
+        .forEach(intact::remove);
+    return intact;
+  }
+
   /**
    * Keeps what a segment knows of unchanged files. It is read whole, so that damage is repaired.
+   * Each file's footer is fetched too, since a file can be replaced by one that lists the same.
    */
-  private void carry(Manifest previous, Segment segment, Set<String> intactBlooms)
-      throws IOException {
+  private void carry(Segment segment, Map<String, List<Batch>> intactBlooms) throws IOException {
     List<IndexedFile> files;
-    List<List<IndexedChunk>> chunks;
     try {
-      files = IndexedFile.read(directory.fs(), directory.path(), segment.files());
-      chunks = IndexedChunk.read(directory.fs(), directory.path(), files.size(), segment.columns());
+      Segments stored = directory.segments();
+      files = stored.withColumns(segment, stored.files(segment), Selection.ALL).files();
     } catch (IOException | RuntimeException e) {
       directory.ignore(e);
       return;
     }
-    boolean coarse = !listing.cacheScope().isEmpty();
-    List<Analyzed> live = new ArrayList<>();
-    for (int row = 0; row < files.size(); row++) {
-      IndexedFile file = files.get(row);
-      FileVersion listed = unknown.get(file.version().uri());
-      String blooms = file.bloomFile();
-      if (listed != null
-          && file.describes(listed, coarse)
-          && (blooms == null || intactBlooms.contains(blooms))) {
-        unknown.remove(file.version().uri());
-        live.add(new Analyzed(file, chunks.get(row)));
-        if (blooms != null) {
-          bloomFiles.put(blooms, Objects.requireNonNull(previous.bloomFiles().get(blooms)));
+    List<IndexedFile> listed =
+        files.stream()
+            .filter(file -> unknown.containsKey(file.version()))
+            .filter(file -> file.bloomFile() == null || intactBlooms.containsKey(file.bloomFile()))
+            .toList();
+    int maxOnDriver =
+        new Settings(session, Settings.options(relation)).count(Setting.MAX_DRIVER_FOOTERS);
+    Iterator<@Nullable Footer> footers =
+        new FooterStore(fanOut, FactCache.OFF, listing, Selection.NONE)
+            .fetch(
+                listed.stream().map(IndexedFile::version).map(unknown::get).toList(), maxOnDriver)
+            .iterator();
+    List<IndexedFile> live = new ArrayList<>();
+    for (IndexedFile file : listed) {
+      Footer now = footers.next();
+      if (now != null && file.isOf(now)) {
+        unknown.remove(file.version());
+        live.add(file);
+        if (file.bloomFile() != null) {
+          bloomFiles.computeIfAbsent(file.bloomFile(), intactBlooms::get);
         }
       }
     }
-    long size = chunks.stream().mapToLong(List::size).sum();
+    long chunks = files.stream().mapToLong(IndexBuilder::chunks).sum();
     if (live.size() == files.size()
-        && (files.size() >= SEGMENT_FILES / SMALL_SHARE || size >= SEGMENT_CHUNKS / SMALL_SHARE)) {
+        && (files.size() >= SEGMENT_FILES / SMALL_SHARE
+            || chunks >= SEGMENT_CHUNKS / SMALL_SHARE)) {
       segments.add(segment);
-      return;
-    }
-    for (Analyzed file : live) {
-      add(file);
+    } else {
+      add(live);
     }
   }
 
-  private void add(Analyzed file) throws IOException {
-    pending.add(file);
-    pendingChunks += file.chunks().size();
-    if (pending.size() >= SEGMENT_FILES || pendingChunks >= SEGMENT_CHUNKS) {
-      flush();
+  private static long chunks(IndexedFile file) {
+    return (long) file.footer().rowGroups() * file.footer().schema().leaves().size();
+  }
+
+  private void add(List<IndexedFile> files) throws IOException {
+    for (IndexedFile file : files) {
+      pending.add(file);
+      pendingChunks += chunks(file);
+      if (pending.size() >= SEGMENT_FILES || pendingChunks >= SEGMENT_CHUNKS) {
+        flush();
+      }
     }
   }
 
   private void flush() throws IOException {
-    if (pending.isEmpty()) {
-      return;
+    if (!pending.isEmpty()) {
+      segments.add(directory.segments().write(run + "-" + segments.size(), pending));
+      pending.clear();
+      pendingChunks = 0;
     }
-    Map<List<String>, List<ArrowTable.Row>> byPath = new LinkedHashMap<>();
-    for (int row = 0; row < pending.size(); row++) {
-      FileSchema schema = IndexSnapshot.parse(parser, pending.get(row).file().header()).schema();
-      for (IndexedChunk chunk : pending.get(row).chunks()) {
-        byPath
-            .computeIfAbsent(
-                schema.leaves().get(chunk.written().leaf()).path(), absent -> new ArrayList<>())
-            .add(chunk.toRow(row));
-      }
-    }
-    String name = run + "-" + segments.size();
-    Batch files =
-        IndexedFile.write(
-            directory.fs(),
-            new Path(directory.path(), name + ".files.arrow"),
-            pending.stream().map(Analyzed::file).toList());
-    List<Batch> batches =
-        IndexedChunk.TABLE.write(
-            directory.fs(), new Path(directory.path(), name + ".chunks.arrow"), byPath.values());
-    List<Manifest.Column> columns = new ArrayList<>();
-    byPath
-        .keySet()
-        .forEach(path -> columns.add(new Manifest.Column(path, batches.get(columns.size()))));
-    segments.add(new Segment(files, columns));
-    pending.clear();
-    pendingChunks = 0;
   }
 }

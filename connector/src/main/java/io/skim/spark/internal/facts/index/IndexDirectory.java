@@ -1,21 +1,25 @@
 package io.skim.spark.internal.facts.index;
 
 import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.internal.facts.cache.FactCache;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.internal.storage.AtomicFiles;
+import io.skim.spark.internal.storage.IoPool;
 import io.skim.spark.internal.storage.Storage;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -44,32 +48,28 @@ public final class IndexDirectory {
   /** A file that no manifest names may be another run's, until it is this old. */
   private static final Duration ABANDONED = Duration.ofDays(1);
 
+  /**
+   * An older manifest is still true of the files that it names, so a late look costs only speed.
+   */
+  private static final Duration RECENT = Duration.ofSeconds(10);
+
+  private record Look(List<String> manifests, Instant time) {}
+
+  private final Configuration conf;
+  private final FactCache cache;
   private final FileSystem fs;
   private final Path path;
-  private final List<Path> roots;
-  private final String scope;
 
-  private IndexDirectory(String location, List<Path> roots, Storage storage) throws IOException {
-    String table =
-        roots.stream()
-            .map(Storage::display)
-            .map(IndexDirectory::canonical)
-            .sorted()
-            .collect(Collectors.joining("\n"));
-    Path given = new Path(location, DigestUtils.sha256Hex(table).substring(0, NAME_DIGITS));
-    this.fs = AtomicFiles.fileSystem(given, storage.conf());
-    this.path = fs.makeQualified(given);
-    this.roots = roots;
-    this.scope = storage.scope();
+  IndexDirectory(Path path, Configuration conf, FactCache cache) throws IOException {
+    this.conf = conf;
+    this.cache = cache;
+    this.fs = AtomicFiles.fileSystem(path, conf);
+    this.path = fs.makeQualified(path);
   }
 
-  /** One spelling of a directory, with or without an empty authority and a last slash. */
-  private static String canonical(String root) {
-    return root.replaceFirst(":///", ":/").replaceFirst("/+$", "");
-  }
-
-  private static @Nullable IndexDirectory find(
-      FileIndex files, CaseInsensitiveStringMap options, Supplier<Storage> storage)
+  /** The directory for a table's index, which need not exist, or null if no location is set. */
+  static @Nullable IndexDirectory find(
+      FileIndex files, CaseInsensitiveStringMap options, Configuration conf, FactCache cache)
       throws IOException {
     String location = Settings.text(Setting.INDEX_LOCATION, SQLConf.get(), options);
     if (location.isBlank()) {
@@ -77,62 +77,50 @@ public final class IndexDirectory {
     }
     String root = options.get(TABLE_ROOT);
     List<Path> roots = root == null ? Scala.list(files.rootPaths()) : List.of(new Path(root));
-    return new IndexDirectory(location, roots, storage.get());
+    // One spelling of each root, whether or not it has an empty authority or a last slash.
+    String table =
+        roots.stream()
+            .map(each -> Storage.display(each).replaceFirst(":///", ":/").replaceFirst("/+$", ""))
+            .sorted()
+            .collect(Collectors.joining("\n"));
+    String name = DigestUtils.sha256Hex(table).substring(0, NAME_DIGITS);
+    return new IndexDirectory(new Path(location, name), conf, cache);
   }
 
   /** The directory for a command that changes the index. */
   static IndexDirectory toChange(HadoopFsRelation relation, Storage storage) throws IOException {
-    IndexDirectory directory = find(relation.location(), options(relation), () -> storage);
+    FileIndex files = relation.location();
+    IndexDirectory directory =
+        find(files, Settings.options(relation), storage.conf(), FactCache.OFF);
     if (directory == null) {
       throw new IllegalArgumentException(
           "Cannot find a place for the index of %s: set %s to a directory outside the data."
               .formatted(
-                  Storage.describe(Scala.list(relation.location().rootPaths())),
-                  Setting.INDEX_LOCATION.key()));
-    }
-    for (Path root : directory.roots) {
-      if (canonical(directory.path.toString()).startsWith(canonical(root.toString()) + "/")) {
-        throw new IllegalArgumentException(
-            "Cannot keep an index in %s: that is inside the table, which skim never writes to. Give another %s."
-                .formatted(
-                    Storage.display(directory.path.getParent()), Setting.INDEX_LOCATION.option()));
-      }
+                  Storage.describe(Scala.list(files.rootPaths())), Setting.INDEX_LOCATION.key()));
     }
     return directory;
   }
 
-  static CaseInsensitiveStringMap options(HadoopFsRelation relation) {
-    return new CaseInsensitiveStringMap(Scala.javaMap(relation.options()));
-  }
-
-  /** The index for a query, or null if there is none that can be used. */
-  static @Nullable IndexSnapshot current(
-      FileIndex files, CaseInsensitiveStringMap options, Supplier<Storage> storage) {
-    if (!Settings.isOn(Setting.INDEX, SQLConf.get(), options)) {
-      return null;
-    }
-    try {
-      IndexDirectory directory = find(files, options, storage);
-      return directory == null
-          ? null
-          : directory.newest(IndexCache.manifests(directory.key(), directory::manifests));
-    } catch (IOException | RuntimeException e) {
-      warn(Settings.text(Setting.INDEX_LOCATION, SQLConf.get(), options), e);
-      return null;
-    }
-  }
-
-  /** The first of some manifests that can be loaded, or null. */
-  @Nullable IndexSnapshot newest(List<String> manifests) {
+  /** What is loaded from the first of some manifests that can be loaded, or null. */
+  <T> @Nullable T newest(List<String> manifests, IoPool.Mapping<String, T> load) {
     for (String name : manifests) {
       try {
-        return IndexCache.get(
-            key(name), () -> new IndexSnapshot(this, manifest(name)), IndexSnapshot::weight);
+        return load.apply(name);
       } catch (IOException | RuntimeException | LinkageError e) {
         ignore(e);
       }
     }
     return null;
+  }
+
+  /** The manifests' names as they were a few seconds ago at most. */
+  List<String> recentManifests() throws IOException {
+    Look look = cache.get(path, Look.class);
+    if (look == null || look.time().plus(RECENT).isBefore(Instant.now())) {
+      look = new Look(manifests(), Instant.now());
+      cache.put(path, Look.class, look, 0);
+    }
+    return look.manifests();
   }
 
   Manifest manifest(String name) throws IOException {
@@ -156,25 +144,14 @@ public final class IndexDirectory {
     if (!AtomicFiles.create(fs, new Path(path, name), manifest.toJson())) {
       throw new IOException(name + " could not be written");
     }
-    IndexCache.forgetManifests();
-    Set<String> superseded = new HashSet<>();
+    FactCache.forget(path::equals);
+    Set<String> superseded = filesOf(earlier);
     for (String old : earlier) {
-      try {
-        superseded.addAll(manifest(old).files());
-      } catch (IOException | RuntimeException e) {
-        LOG.info("The files of {} stay until they count as abandoned: {}", old, e.toString());
-      }
       fs.delete(new Path(path, old), false);
     }
     Set<String> needed = manifest.files();
     // Another run may have committed meanwhile, and kept files that this one does not.
-    for (String other : manifests()) {
-      try {
-        needed.addAll(manifest(other).files());
-      } catch (IOException | RuntimeException e) {
-        LOG.info("Cannot tell which files {} needs: {}", other, e.toString());
-      }
-    }
+    needed.addAll(filesOf(manifests()));
     long abandoned = System.currentTimeMillis() - ABANDONED.toMillis();
     for (FileStatus file : AtomicFiles.list(fs, path)) {
       String each = file.getPath().getName();
@@ -188,13 +165,25 @@ public final class IndexDirectory {
     }
   }
 
+  private Set<String> filesOf(List<String> manifests) {
+    Set<String> files = new HashSet<>();
+    for (String name : manifests) {
+      try {
+        files.addAll(manifest(name).files());
+      } catch (IOException | RuntimeException e) {
+        LOG.info("Cannot tell which files {} names: {}", name, Storage.display(e));
+      }
+    }
+    return files;
+  }
+
   /** Removes the index, and tells whether there was one. Any other file in its directory stays. */
   boolean drop() throws IOException {
     List<String> manifests = manifests();
     for (String name : manifests) {
       fs.delete(new Path(path, name), false);
     }
-    IndexCache.forgetManifests();
+    FactCache.forget(path::equals);
     for (FileStatus file : AtomicFiles.list(fs, path)) {
       if (isPart(file.getPath().getName())) {
         fs.delete(file.getPath(), false);
@@ -213,36 +202,35 @@ public final class IndexDirectory {
   /** Says once that the index, or a part of it, is of no use. */
   void ignore(Throwable cause) {
     // A newer run may have removed the file.
-    IndexCache.forgetManifests();
-    warn(path, cause);
+    cache.remove(path, Look.class);
+    warn(cache, path, cause);
   }
 
-  private static void warn(Object where, Throwable cause) {
-    String warning =
-        Storage.display(
-            "Ignoring what cannot be read of the skim index in "
-                + where
-                + ": "
-                + cause.getMessage());
-    if (IndexCache.isNews(warning)) {
-      LOG.warn("{}. Queries are still right. ANALYZE TABLE rebuilds it.", warning);
+  static void warn(FactCache cache, Object where, Throwable cause) {
+    String warning = Storage.display("skim index in " + where + ": " + cause.getMessage());
+    if (cache.get(warning, "warned") == null) {
+      cache.put(warning, "warned", true, warning.length());
+      LOG.warn(
+          "Ignoring what cannot be read of the {}. Queries are still right. ANALYZE TABLE rebuilds it.",
+          warning);
     }
   }
 
-  /** A key in the cache, which no other user's query can make. */
-  List<Object> key(Object... parts) {
-    return List.of(scope, path.toString(), List.of(parts));
+  /** A part of the index. Its files never change, so nothing that is cached of them goes stale. */
+  <T> T cached(Object part, FactCache.Loader<T> loader, ToLongFunction<T> bytes)
+      throws IOException {
+    return cache.load(path, part, loader, bytes);
   }
 
-  FileSystem fs() {
-    return fs;
+  Segments segments() {
+    return new Segments(conf, path);
   }
 
   Path path() {
     return path;
   }
 
-  String scope() {
-    return scope;
+  FactCache cache() {
+    return cache;
   }
 }

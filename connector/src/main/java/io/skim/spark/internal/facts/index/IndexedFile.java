@@ -1,120 +1,50 @@
 package io.skim.spark.internal.facts.index;
 
 import io.skim.internal.footer.FileVersion;
-import io.skim.spark.internal.facts.index.ArrowTable.ColumnType;
-import io.skim.spark.internal.facts.index.ArrowTable.Row;
+import io.skim.internal.footer.Footer;
 import io.skim.spark.internal.storage.Storage;
-import java.io.IOException;
 import java.io.Serializable;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A data file in the index, apart from the statistics of its columns.
+ * A data file in the index.
  *
  * @param analyzed a time before the file was read, in milliseconds
- * @param header as from {@link FooterParts#header}
- * @param rowGroups as from {@link FooterParts#rowGroups}
+ * @param header its schema and writer, as from {@link FooterParts#header}
+ * @param footer with the statistics of those columns that were loaded
+ * @param measured what reading the values of its INT96 columns showed, since footers have no bounds
  * @param bloomFile the file that has its bloom filters in row {@code bloomRow}, if any
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
-record IndexedFile(
+public record IndexedFile(
     FileVersion version,
     long analyzed,
-    long fingerprint,
-    int footerLength,
     byte[] header,
-    long[] rowGroups,
+    Footer footer,
+    Map<Chunk, Measured> measured,
     @Nullable String bloomFile,
     int bloomRow)
     implements Serializable {
-  /** More than a store's clock and the driver's are likely to differ by. */
-  private static final long SETTLED_MILLIS = 60_000;
+  /** Names a column chunk. */
+  public record Chunk(int leaf, int rowGroup) implements Serializable {}
 
-  private static final ArrowTable TABLE =
-      new ArrowTable()
-          .with("uri", ColumnType.TEXT)
-          .with("length", ColumnType.LONG)
-          .with("modified", ColumnType.LONG)
-          .with("etag", ColumnType.TEXT)
-          .with("analyzed", ColumnType.LONG)
-          .with("fingerprint", ColumnType.LONG)
-          .with("footer_length", ColumnType.INT)
-          .with("header", ColumnType.BYTES)
-          .with("header_row", ColumnType.INT)
-          .with("row_groups", ColumnType.LONGS)
-          .with("bloom_file", ColumnType.TEXT)
-          .with("bloom_row", ColumnType.INT);
+  /** A chunk's NULLs, and its least and greatest timestamp in microseconds unless all are NULL. */
+  public record Measured(long nulls, long min, long max) implements Serializable {}
 
-  /** A file's URI as the index stores it, which is without any password. */
-  static String key(FileVersion file) {
-    return file.uri().indexOf('@') < 0 ? file.uri() : Storage.display(file.uri());
+  /** A listed file as the index names it, which is without any password. */
+  static FileVersion key(FileVersion file) {
+    return file.uri().indexOf('@') < 0
+        ? file
+        : new FileVersion(Storage.display(file.uri()), file.length(), file.modified(), file.etag());
   }
 
-  /**
-   * Whether this is of the listed file, and of no other that has since taken its place.
-   *
-   * @param coarse whether the store gives only whole seconds and no etag, so that a file which was
-   *     replaced within the second of its analysis would look the same
-   */
-  boolean describes(FileVersion listed, boolean coarse) {
-    return version.length() == listed.length()
-        && version.modified() == listed.modified()
-        && version.etag().equals(listed.etag())
-        && (!coarse || version.modified() < analyzed - SETTLED_MILLIS);
+  /** Whether the entry was made from a footer with the same bytes. */
+  public boolean isOf(Footer other) {
+    return footer.fingerprint() == other.fingerprint();
   }
 
-  static Manifest.Batch write(FileSystem fs, Path path, List<IndexedFile> files)
-      throws IOException {
-    Map<ByteBuffer, Integer> headerRows = new HashMap<>();
-    List<Row> rows = new ArrayList<>();
-    for (IndexedFile file : files) {
-      int headerRow =
-          headerRows.computeIfAbsent(ByteBuffer.wrap(file.header), first -> rows.size());
-      rows.add(
-          new Row(
-              key(file.version),
-              file.version.length(),
-              file.version.modified(),
-              file.version.etag(),
-              file.analyzed,
-              file.fingerprint,
-              file.footerLength,
-              headerRow == rows.size() ? file.header : null,
-              headerRow,
-              file.rowGroups,
-              file.bloomFile,
-              file.bloomRow));
-    }
-    return TABLE.write(fs, path, List.of(rows)).get(0);
-  }
-
-  /** The files of a segment. Those with equal headers share one array. */
-  static List<IndexedFile> read(FileSystem fs, Path directory, Manifest.Batch batch)
-      throws IOException {
-    List<Row> rows = TABLE.read(fs, directory, batch);
-    return rows.stream()
-        .map(
-            row ->
-                new IndexedFile(
-                    new FileVersion(
-                        row.get(0, String.class),
-                        row.get(1, Long.class),
-                        row.get(2, Long.class),
-                        row.get(3, String.class)),
-                    row.get(4, Long.class),
-                    row.get(5, Long.class),
-                    row.get(6, Integer.class),
-                    rows.get(row.get(8, Integer.class)).get(7, byte[].class),
-                    row.get(9, long[].class),
-                    row.orNull(10, String.class),
-                    row.get(11, Integer.class)))
-        .toList();
+  IndexedFile with(Footer columns, Map<Chunk, Measured> values) {
+    return new IndexedFile(version, analyzed, header, columns, values, bloomFile, bloomRow);
   }
 }

@@ -1,48 +1,52 @@
 package io.skim.spark.internal.facts.index;
 
-import io.skim.internal.footer.Footer;
+import io.skim.internal.footer.FileVersion;
+import io.skim.spark.internal.facts.cache.FactCache;
 import io.skim.spark.internal.listing.Listing;
+import io.skim.spark.internal.settings.Setting;
+import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.internal.storage.OpenFile;
 import io.skim.spark.internal.storage.Storage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.IdentityHashMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.spark.sql.execution.datasources.FileIndex;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /** The footers that an index can give to schema inference, with no data file opened. */
 public final class IndexedSchemas {
-  private final IndexSnapshot index;
-  private final boolean coarse;
-  private final Map<Footer, ParquetMetadata> parsed = new HashMap<>();
+  private final LoadedIndex index;
+  private final IdentityHashMap<byte[], ParquetMetadata> parsed = new IdentityHashMap<>();
 
-  private IndexedSchemas(IndexSnapshot index, boolean coarse) {
+  private IndexedSchemas(LoadedIndex index) {
     this.index = index;
-    this.coarse = coarse;
   }
 
   /** Null if the table has no index that can be used. */
   public static @Nullable IndexedSchemas of(
       FileIndex files, CaseInsensitiveStringMap options, Configuration conf) {
-    IndexSnapshot index = IndexDirectory.current(files, options, () -> Storage.of(conf, null));
-    return index == null
+    if (Settings.text(Setting.INDEX_LOCATION, SQLConf.get(), options).isBlank()) {
+      return null;
+    }
+    FactCache cache = FactCache.of(Storage.of(conf, null), SQLConf.get(), options);
+    LoadedIndex index = LoadedIndex.of(files, options, conf, cache);
+    return index == null || FactCache.hasMisled(Listing.of(files))
         ? null
-        : new IndexedSchemas(index, !Listing.of(files).cacheScope().isEmpty());
+        : new IndexedSchemas(index);
   }
 
   /** A file's footer without its row groups, or null. Files with equal ones mostly share it. */
   public @Nullable ParquetMetadata footer(FileStatus file) {
-    IndexSnapshot.Entry entry = index.find(OpenFile.version(file), coarse);
-    return entry == null
-        ? null
-        : parsed.computeIfAbsent(entry.header(), absent -> parse(entry.file().header()));
+    FileVersion version = OpenFile.version(file);
+    IndexedFile entry = version.isAmbiguous() ? null : index.find(version);
+    return entry == null ? null : parsed.computeIfAbsent(entry.header(), IndexedSchemas::parse);
   }
 
   private static @Nullable ParquetMetadata parse(byte[] header) {

@@ -15,7 +15,8 @@ import java.util.regex.Pattern;
  * What one version of an index consists of. docs/formats.md specifies the JSON.
  *
  * @param bloomColumns the path of each column that has bloom filters
- * @param bloomFiles by name, each with a batch for each of those columns
+ * @param bloomFiles by name, each with a batch of filters for each of those columns, and then,
+ *     unless an older skim wrote it, a batch of {@link SecondFilters} for each
  */
 record Manifest(
     int formatVersion,

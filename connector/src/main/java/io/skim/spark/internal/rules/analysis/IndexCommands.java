@@ -128,7 +128,8 @@ public final class IndexCommands extends Rule<LogicalPlan> {
           // The index must cover the files that are there now, not those of an old listing.
           table.fileIndex().refresh();
           try {
-            return IndexBuilder.analyze(table.relation(), table.storage(), paths);
+            return IndexBuilder.analyze(
+                table.relation(), table.storage(), table.givenPaths(), paths);
           } finally {
             table.afterAnalyze();
           }

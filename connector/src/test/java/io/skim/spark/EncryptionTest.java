@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.skim.spark.internal.facts.cache.FactCache;
 import io.skim.spark.testing.Lake;
+import io.skim.spark.testing.Run;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Map;
@@ -66,7 +67,11 @@ class EncryptionTest {
     Lake.forgetFooters();
 
     assertThat(lake.check("SELECT * FROM t").rows()).hasSize(600);
-    assertThat(lake.check("SELECT * FROM t WHERE secret = 700").rows()).hasSize(1);
+    Run lookup = lake.check("SELECT * FROM t WHERE secret = 700");
+    assertThat(lookup.rows()).hasSize(1);
+    assertThat(lookup.metric("rowGroupsSkipped")).isEqualTo(5);
+    assertThat(lookup.metric("numOutputRows")).isOne();
+    assertThat(lake.check("SELECT note FROM t WHERE id = 0 OR id = 99").rows()).hasSize(2);
     assertThat(lake.warm("SELECT count(*), max(secret) FROM t").files(table)).isEqualTo(2);
     assertThat(FactCache.weight()).isZero();
     assertMessageOf(() -> lake.skim().read().format("skim").load(table.toString()).collect())

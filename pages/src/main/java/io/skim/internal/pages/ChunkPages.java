@@ -1,6 +1,7 @@
 package io.skim.internal.pages;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.apache.parquet.column.page.DataPage;
@@ -27,7 +28,12 @@ final class ChunkPages implements PageReader {
     if (dictionary != null || !page.isDictionary()) {
       throw new IrregularChunkException("it does not start with its one dictionary");
     }
-    dictionary = page;
+    // A copy, as a decoder keeps this object while the next row group is fetched, and the page
+    // would keep all the bytes that were fetched with it.
+    dictionary =
+        new StoredPage(
+            page.header(),
+            ByteBuffer.allocate(page.body().limit()).put(page.body().duplicate()).flip());
   }
 
   boolean hasDictionary() {

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.apache.parquet.compression.CompressionCodecFactory;
+import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.jspecify.annotations.Nullable;
@@ -67,8 +68,7 @@ public final class ParquetFiles {
       latestSchema =
           new StoredSchema(
               new ParquetMetadataConverter()
-                  .readParquetMetadata(
-                      new ByteArrayInputStream(header), ParquetMetadataConverter.NO_FILTER)
+                  .fromParquetMetadata(Util.readFileMetaData(new ByteArrayInputStream(header)))
                   .getFileMetaData());
       latestHeader = header;
     }

@@ -75,8 +75,9 @@ final class JoinPruning {
     if (!canBeCopied(keySide, buildKeys)) {
       return join;
     }
-    // Adaptive execution takes no two uses of a filter within a filter to be the same.
-    boolean partsTwins =
+    // In these cases two scans that are alike would get filters that adaptive execution takes to
+    // differ, so they would no longer share a shuffle.
+    boolean keepsTwinsApart =
         built == null || copied || keySide.containsPattern(TreePattern.DYNAMIC_PRUNING_SUBQUERY());
     LogicalPlan pruned = pruneLeft ? join.left() : join.right();
     for (int i = 0; i < keys.size(); i++) {
@@ -93,7 +94,7 @@ final class JoinPruning {
                           Scala.seq(buildKeys),
                           index,
                           fromBroadcast))
-              .into(pruned, keys.get(i), partsTwins);
+              .into(pruned, keys.get(i), keepsTwinsApart);
     }
     return join.withNewChildren(
         Scala.seq(pruneLeft ? List.of(pruned, keySide) : List.of(keySide, pruned)));
@@ -131,10 +132,10 @@ final class JoinPruning {
 
   private static boolean isLargeEnough(Listing table, LogicalPlan keySide, boolean fromBroadcast) {
     boolean filtered = isFiltered(keySide);
-    // All the keys of a table seldom prune. Its own size shows their number better than Spark's
-    // estimate for one column, which takes the others to be as large on disk as in memory.
+    // With no filter the keys are a whole table's, and their number follows that table's size.
+    // Spark's estimate for the key column alone is too low, as it ignores how files compress.
     long size = size(filtered ? keySide : belowProjections(keySide));
-    // A scan waits even for a few keys. One file seldom repays that, unless a filter chose them.
+    // The scan must wait for the keys. Skipping in one file repays that only if they are selective.
     boolean cheap = size <= TINY_BYTES && (filtered || table.files() > 1);
     long scanned = table.bytes() + FILE_BYTES * table.files();
     return (fromBroadcast && (cheap || size > MAX_BROADCAST_BYTES))

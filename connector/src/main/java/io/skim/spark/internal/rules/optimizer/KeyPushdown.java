@@ -105,8 +105,9 @@ final class KeyPushdown {
   }
 
   /**
-   * Leaves alone a side whose missing rows would turn into NULLs, and a broadcast side, of which
-   * other pruning filters hold copies that must stay equal to it.
+   * Follows the key into one side of a join. That is not done where a dropped row would come back
+   * as NULLs, in an outer join. Nor is it done on a broadcast side: other pruning filters hold
+   * copies of that side, and Spark reuses the broadcast only while they are equal to it.
    */
   private LogicalPlan intoJoin(Join join, Expression key, boolean shuffled) {
     boolean left = key.references().subsetOf(join.left().outputSet());
@@ -146,7 +147,7 @@ final class KeyPushdown {
     if (!table.options().settings().isOn(Setting.JOIN_KEYS)
         || !Keys.isOrdered(key.dataType())
         || !isLargeEnough.test(table.listing())
-        // A filter of its own would keep a twin from sharing the shuffle.
+        // If the query has this scan twice, a filter on one would make Spark shuffle both.
         || (shuffled && scan.stage() == RuledScan.Stage.PREPARED_WITH_TWIN)) {
       return false;
     }

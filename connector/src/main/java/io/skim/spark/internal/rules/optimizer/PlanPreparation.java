@@ -30,12 +30,13 @@ import org.jspecify.annotations.Nullable;
  * once, for adaptive execution cannot take new subqueries when it plans a query again.
  */
 public final class PlanPreparation {
-  /** On a query that has been prepared: what became of it. */
+  /** Tags the query that the planner was given with its prepared form. */
   public static final TreeNodeTag<LogicalPlan> PREPARED = new TreeNodeTag<>("skimPrepared");
 
   // Each scan that will run, with the filter directly above it.
   private final List<LogicalPlan> reads = new ArrayList<>();
-  // Adaptive execution finds copies of a join equal only if their filters have the same ids.
+  // A join and its copy in a pruning filter get one result, since Spark reuses the broadcast only
+  // if their filters have the same ids.
   private final Map<List<Object>, LogicalPlan> joins = new HashMap<>();
   private boolean hasNewScan;
 

@@ -27,10 +27,10 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import scala.Option;
 
 /**
- * Makes each skim table a {@link RuledScan}, just before Spark's own pushdown would reach it. On
- * the way it poses as a Parquet relation, so that Spark's rules for those prune its nested fields
- * and variants, and give its size. Spark's own Parquet relations go the same way if {@link
- * ParquetReplacement} accepts them.
+ * The door of the session rules: makes each skim table a {@link RuledScan}, just before Spark's own
+ * pushdown would reach it. Spark's rules that prune nested fields and estimate sizes know only its
+ * own file relation, so they are run on one that stands in for the table. Real Parquet relations go
+ * the same way if {@link ParquetReplacement} accepts them.
  */
 public final class TakeOverScans extends Rule<LogicalPlan> {
   private final ParquetReplacement replacement = new ParquetReplacement();

@@ -16,6 +16,7 @@ import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
+import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.catalog.CatalogUtils;
@@ -65,10 +66,11 @@ public final class RefuseOverwrites extends AbstractFunction1<LogicalPlan, Boxed
       throw refusal(insert.outputPath(), insert.catalogTable());
     }
     if (plan instanceof InsertIntoDataSourceDirCommand insert && insert.overwrite()) {
-      Path directory = new Path(insert.storage().locationUri().get());
-      if (rootsReadBy(insert.query()).contains(directory)) {
-        throw refusal(directory, Option.empty());
-      }
+      checkDirectory(insert.storage(), insert.query());
+    }
+    // The same statement in one of Hive's formats, whose class may not be installed.
+    if (plan.nodeName().equals("InsertIntoHiveDirCommand")) {
+      checkDirectory((CatalogStorageFormat) plan.productElement(1), plan.children().head());
     }
     // This is saveAsTable from Spark 4.1. Before, the table is dropped before any rule runs.
     if (plan.nodeName().equals("SaveAsV1TableCommand")
@@ -115,6 +117,13 @@ public final class RefuseOverwrites extends AbstractFunction1<LogicalPlan, Boxed
         throw new IllegalArgumentException(
             "Cannot replace %s: list its columns as (%s).".formatted(name, found.toDDL()));
       }
+    }
+  }
+
+  private static void checkDirectory(CatalogStorageFormat storage, LogicalPlan query) {
+    Path directory = new Path(storage.locationUri().get());
+    if (rootsReadBy(query).contains(directory)) {
+      throw refusal(directory, Option.empty());
     }
   }
 

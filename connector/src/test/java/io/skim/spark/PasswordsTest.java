@@ -3,6 +3,8 @@ package io.skim.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.skim.spark.internal.table.catalog.Entry;
+import io.skim.spark.internal.table.catalog.Warehouse;
 import io.skim.spark.testing.CountingFileSystem;
 import io.skim.spark.testing.Disk;
 import io.skim.spark.testing.Lake;
@@ -14,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkFirehoseListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
@@ -104,6 +107,18 @@ class PasswordsTest {
     assertHidden("PATH_NOT_FOUND", () -> load(data.resolve("no*")));
     Disk.cut(Disk.files(data).get(0));
     assertHidden("Cannot read", () -> load(data));
+  }
+
+  @Test
+  void hidesItWhenAWarehouseCannotBeRead() {
+    Warehouse warehouse = new Warehouse(STORE + data, lake.skim().sessionState().newHadoopConf());
+    warehouse.create(Warehouse.Kind.TABLE, List.of("t"), Entry.of(null, Map.of()));
+    CountingFileSystem.setHook(
+        path -> {
+          throw new IOException("Denied: " + path);
+        });
+
+    assertHidden("Denied", () -> warehouse.read(Warehouse.Kind.TABLE, List.of("t")));
   }
 
   @Test

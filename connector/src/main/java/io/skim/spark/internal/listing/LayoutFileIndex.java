@@ -13,7 +13,6 @@ import org.apache.spark.sql.execution.datasources.PartitionPath;
 import org.apache.spark.sql.execution.datasources.PartitionSpec;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.collection.mutable.LinkedHashMap;
 
@@ -95,18 +94,5 @@ public final class LayoutFileIndex extends PartitioningAwareFileIndex implements
     LinkedHashMap<Path, FileStatus> files = new LinkedHashMap<>();
     Scala.list(current().allFiles()).forEach(file -> files.update(file.getPath(), file));
     return files;
-  }
-
-  /** As with Spark's file index, two loads of the same paths are alike. */
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof LayoutFileIndex that
-        && table.paths().equals(that.table.paths())
-        && table.options().equals(that.table.options());
-  }
-
-  @Override
-  public int hashCode() {
-    return table.paths().hashCode();
   }
 }

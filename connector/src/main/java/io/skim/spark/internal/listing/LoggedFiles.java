@@ -59,7 +59,7 @@ final class LoggedFiles {
       LOG.info(
           "Cannot list {}, so the times that the layout gave are used: {}",
           Storage.display(target),
-          e.toString());
+          Storage.display(e));
     }
   }
 }

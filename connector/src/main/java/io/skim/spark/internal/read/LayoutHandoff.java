@@ -41,8 +41,8 @@ public final class LayoutHandoff implements Serializable {
     } catch (IOException | ReflectiveOperationException | RuntimeException | LinkageError e) {
       throw new IllegalStateException(
           "Cannot read %s: layout %s failed on the executor: %s"
-              .formatted(Storage.display(split.file().uri()), layoutClass, e),
-          e);
+              .formatted(Storage.display(split.file().uri()), layoutClass, Storage.display(e)),
+          Storage.withoutPasswords(e));
     }
   }
 

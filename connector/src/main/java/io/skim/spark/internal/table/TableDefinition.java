@@ -31,7 +31,8 @@ record TableDefinition(
         paths.addAll(List.of(new ObjectMapper().readValue(all.get("paths"), String[].class)));
       } catch (JsonProcessingException e) {
         throw new IllegalArgumentException(
-            "Cannot use option paths: it must be a JSON array of strings.", e);
+            "Cannot use option paths: it must be a JSON array of strings.",
+            Storage.withoutPasswords(e));
       }
     }
     Map<String, String> options = new HashMap<>(all.asCaseSensitiveMap());

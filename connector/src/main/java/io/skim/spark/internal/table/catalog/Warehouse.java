@@ -185,7 +185,8 @@ public final class Warehouse {
     }
   }
 
-  private static UncheckedIOException failure(String verb, Path path, IOException cause) {
+  private static UncheckedIOException failure(String verb, Path path, IOException raised) {
+    IOException cause = (IOException) Storage.withoutPasswords(raised);
     return new UncheckedIOException(
         "Cannot %s %s: %s".formatted(verb, Storage.display(path), cause.getMessage()), cause);
   }

@@ -40,6 +40,7 @@
     <scala.binary>2.13</scala.binary>
     <parquet.version>1.16.0</parquet.version>
     <hadoop.version>3.4.2</hadoop.version>
+    <arrow.version>18.3.0</arrow.version>
     <!-- Which side of each change in Spark's internals the line is on: see connector/src/main/shims. -->
     <shim.40>since</shim.40>
     <shim.42>before</shim.42>
@@ -223,6 +224,7 @@
         <scala.binary>2.12</scala.binary>
         <parquet.version>1.13.1</parquet.version>
         <hadoop.version>3.3.4</hadoop.version>
+        <arrow.version>12.0.1</arrow.version>
         <shim.40>before</shim.40>
       </properties>
     </profile>
@@ -233,6 +235,7 @@
         <spark.version>4.0.5</spark.version>
         <parquet.version>1.15.2</parquet.version>
         <hadoop.version>3.4.1</hadoop.version>
+        <arrow.version>18.1.0</arrow.version>
       </properties>
     </profile>
     <profile>
@@ -245,6 +248,7 @@
         <spark.version>4.2.1</spark.version>
         <parquet.version>1.17.0</parquet.version>
         <hadoop.version>3.5.0</hadoop.version>
+        <arrow.version>19.0.0</arrow.version>
         <shim.42>since</shim.42>
       </properties>
     </profile>
@@ -255,6 +259,7 @@
         <spark.version>4.3.0</spark.version>
         <parquet.version>1.17.0</parquet.version>
         <hadoop.version>3.5.0</hadoop.version>
+        <arrow.version>19.0.0</arrow.version>
         <shim.42>since</shim.42>
         <shim.43>since</shim.43>
       </properties>

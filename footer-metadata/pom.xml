@@ -12,7 +12,7 @@
 
   <artifactId>skim-footer-metadata</artifactId>
   <name>skim footer metadata</name>
-  <description>What a Parquet footer proves. Internal to skim.</description>
+  <description>What a Parquet footer proves, and the index that stores footers. Internal to skim.</description>
 
   <dependencies>
     <dependency>
@@ -25,6 +25,19 @@
       <artifactId>parquet-hadoop</artifactId>
       <version>${parquet.version}</version>
       <scope>provided</scope>
+    </dependency>
+    <!-- It brings Jackson. -->
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-vector</artifactId>
+      <version>${arrow.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-netty</artifactId>
+      <version>${arrow.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>

@@ -94,7 +94,12 @@ class ModuleBoundariesTest {
         .should()
         .onlyDependOnClassesThat()
         .resideInAnyPackage(
-            "java..", "org.jspecify..", "io.skim.internal..", "org.apache.parquet..")
+            "java..",
+            "org.jspecify..",
+            "io.skim.internal..",
+            "org.apache.parquet..",
+            "org.apache.arrow..",
+            "com.fasterxml.jackson..")
         .check(SKIM);
   }
 

@@ -9,10 +9,11 @@ import io.skim.internal.footer.RowGroups;
 import io.skim.internal.footer.ScanColumn;
 import io.skim.internal.footer.ScanFilter;
 import io.skim.internal.footer.Selection;
+import io.skim.internal.footer.index.BloomProbe;
+import io.skim.internal.footer.index.IndexStatistics;
+import io.skim.internal.footer.index.IndexedFile;
 import io.skim.spark.internal.facts.cache.FactCache;
 import io.skim.spark.internal.facts.cache.FooterStore;
-import io.skim.spark.internal.facts.index.BloomProbe;
-import io.skim.spark.internal.facts.index.IndexedFile;
 import io.skim.spark.internal.facts.index.LoadedIndex;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.settings.Setting;
@@ -51,7 +52,7 @@ public record StoredFacts(
     private final FooterStore store;
     private final @Nullable BloomProbe blooms;
     // By the file's number in the listing.
-    private final @Nullable IndexedFile[] indexed;
+    private final @Nullable IndexedFile[] indexed = new IndexedFile[listing.files()];
 
     Opened(List<ScanColumn> columns, int[] files, int columnsRead) {
       List<ColumnRequest> needed = ScanFilter.requests(columns);
@@ -64,9 +65,17 @@ public record StoredFacts(
       this.columns = columns;
       this.readers = needed.stream().map(ColumnSummarizer::new).toList();
       this.store = new FooterStore(fanOut, cache, listing, new Selection(needed, (int) spare));
-      this.blooms = index == null ? null : new BloomProbe(index, fanOut, settings, columnsRead);
-      this.indexed =
-          index == null ? new IndexedFile[listing.files()] : index.find(listing, files, needed);
+      long maxOnDriver = settings.number(Setting.MAX_DRIVER_BLOOM_BYTES);
+      this.blooms = index == null ? null : index.blooms(fanOut, maxOnDriver, columnsRead);
+      List<@Nullable IndexedFile> entries =
+          index == null ? List.of() : index.find(versions(files), needed);
+      for (int i = 0; i < entries.size(); i++) {
+        indexed[files[i]] = entries.get(i);
+      }
+    }
+
+    private List<FileVersion> versions(int[] files) {
+      return Arrays.stream(files).mapToObj(listing::file).toList();
     }
 
     @Override
@@ -85,10 +94,8 @@ public record StoredFacts(
 
     @Override
     public @Nullable Footer[] fetch(int[] files) {
-      List<FileVersion> versions = Arrays.stream(files).mapToObj(listing::file).toList();
-      return store
-          .fetch(versions, settings.count(Setting.MAX_DRIVER_FOOTERS))
-          .toArray(new Footer[0]);
+      int maxOnDriver = settings.count(Setting.MAX_DRIVER_FOOTERS);
+      return store.fetch(versions(files), maxOnDriver).toArray(new Footer[0]);
     }
 
     @Override
@@ -97,7 +104,13 @@ public record StoredFacts(
       return blooms == null
           ? List.of()
           : List.of(
-              new IndexStatistics(columns, groups, file -> indexed[file], blooms, shiftsInt96));
+              new IndexStatistics(
+                  columns,
+                  groups,
+                  file -> indexed[file],
+                  blooms,
+                  settings.isOn(Setting.BLOOM_FILTER),
+                  shiftsInt96));
     }
 
     @Override

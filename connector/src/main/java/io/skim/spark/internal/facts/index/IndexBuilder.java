@@ -5,11 +5,16 @@ import io.skim.internal.footer.FileVersion;
 import io.skim.internal.footer.Footer;
 import io.skim.internal.footer.Selection;
 import io.skim.internal.footer.ValueType;
+import io.skim.internal.footer.index.IndexWriter;
+import io.skim.internal.footer.index.IndexedFile;
+import io.skim.internal.footer.index.Manifest;
+import io.skim.internal.footer.index.Manifest.Batch;
+import io.skim.internal.footer.index.Manifest.Segment;
+import io.skim.internal.footer.index.Manifests;
+import io.skim.internal.footer.index.Segments;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.facts.cache.FactCache;
 import io.skim.spark.internal.facts.cache.FooterStore;
-import io.skim.spark.internal.facts.index.Manifest.Batch;
-import io.skim.spark.internal.facts.index.Manifest.Segment;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
@@ -25,7 +30,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
@@ -44,36 +48,39 @@ public final class IndexBuilder {
   private static final int MAX_FILES_PER_TASK = 64;
   private static final int TASKS_PER_CORE = 2;
 
-  /** The driver holds about a segment at a time, and a query reads only those with its files. */
-  private static final int SEGMENT_FILES = 10_000;
-
-  private static final int SEGMENT_CHUNKS = 400_000;
-
-  /** A segment that is less than this share of a full one is merged with the next. */
-  private static final int SMALL_SHARE = 4;
-
-  /** A probe starts with one bloom file as its sample, which must be a small share of them all. */
-  private static final int BLOOM_FILES = 32;
-
   private final HadoopFsRelation relation;
   private final SQLConf session;
   private final FanOut fanOut;
   private final Listing listing;
   private final IndexDirectory directory;
   private final String run = UUID.randomUUID().toString();
-  private final List<Segment> segments = new ArrayList<>();
-  private final Map<String, List<Batch>> bloomFiles = new TreeMap<>();
+  private final IndexWriter writer;
   // The listed files that are still to be read, by the names that the index has for them.
   private final Map<FileVersion, FileVersion> unknown = new LinkedHashMap<>();
-  private final List<IndexedFile> pending = new ArrayList<>();
-  private long pendingChunks;
 
   private IndexBuilder(HadoopFsRelation relation, Storage storage) throws IOException {
     this.relation = relation;
     this.session = relation.sparkSession().sessionState().conf();
     this.fanOut = new FanOut(relation.sparkSession()::sparkContext, storage);
     this.listing = Listing.of(relation.location());
-    this.directory = IndexDirectory.toChange(relation, storage);
+    this.directory = directory(relation, storage);
+    this.writer = new IndexWriter(directory, run);
+  }
+
+  private static IndexDirectory directory(HadoopFsRelation relation, Storage storage)
+      throws IOException {
+    IndexDirectory directory =
+        IndexDirectory.find(relation.location(), Settings.options(relation), storage.conf());
+    if (directory == null) {
+      throw new IllegalArgumentException(
+          "Cannot find a place for the index of %s: set %s to a directory outside the data."
+              .formatted(name(relation), Setting.INDEX_LOCATION.key()));
+    }
+    return directory;
+  }
+
+  private static String name(HadoopFsRelation relation) {
+    return Storage.describe(Scala.list(relation.location().rootPaths()));
   }
 
   /**
@@ -100,7 +107,13 @@ public final class IndexBuilder {
   /** Removes the table's index, and tells whether it had one. */
   public static boolean drop(HadoopFsRelation relation, Storage storage) {
     try {
-      return IndexDirectory.toChange(relation, storage).drop();
+      IndexDirectory directory = directory(relation, storage);
+      boolean dropped = new Manifests(directory).drop();
+      FactCache.forget(directory.path()::equals);
+      if (directory.list().isEmpty()) {
+        directory.fs().delete(directory.path(), false);
+      }
+      return dropped;
     } catch (IOException e) {
       throw failure("drop", relation, e);
     }
@@ -108,19 +121,26 @@ public final class IndexBuilder {
 
   private static UncheckedIOException failure(
       String verb, HadoopFsRelation relation, IOException e) {
-    String table = Storage.describe(Scala.list(relation.location().rootPaths()));
     IOException cause = (IOException) Storage.withoutPasswords(e);
     return new UncheckedIOException(
-        "Cannot %s the index of %s: %s".formatted(verb, table, cause.getMessage()), cause);
+        "Cannot %s the index of %s: %s".formatted(verb, name(relation), cause.getMessage()), cause);
   }
 
   private String build(List<List<String>> asked) throws IOException {
     for (int file = 0; file < listing.files(); file++) {
-      unknown.put(IndexedFile.key(listing.file(file)), listing.file(file));
+      unknown.put(IndexDirectory.key(listing.file(file)), listing.file(file));
     }
     Set<FileVersion> listed = Set.copyOf(unknown.values());
-    List<String> earlier = directory.manifests();
-    Manifest previous = directory.newest(earlier, directory::manifest);
+    Manifests manifests = new Manifests(directory);
+    List<String> earlier = manifests.names();
+    Manifest previous = null;
+    for (int i = 0; previous == null && i < earlier.size(); i++) {
+      try {
+        previous = manifests.read(earlier.get(i));
+      } catch (IOException | RuntimeException e) {
+        LoadedIndex.ignore(FactCache.OFF, directory.path(), e.getMessage());
+      }
+    }
     List<List<String>> had = previous == null ? List.of() : previous.bloomColumns();
     List<List<String>> bloomColumns =
         Stream.concat(had.stream(), asked.stream()).distinct().toList();
@@ -132,11 +152,9 @@ public final class IndexBuilder {
     }
     int unchanged = listed.size() - unknown.size();
     int read = read(List.copyOf(unknown.values()), bloomColumns);
-    flush();
-    directory.commit(
-        run, new Manifest(Manifest.VERSION, bloomColumns, segments, bloomFiles), earlier);
+    manifests.commit(run, writer.finish(bloomColumns), earlier);
     // Every footer has just been checked, which cannot be said of those in the cache.
-    FactCache.forget(listed::contains);
+    FactCache.forget(subject -> listed.contains(subject) || subject.equals(directory.path()));
     return "Indexed %s of %s files: %s read, %s unchanged."
         .formatted(unchanged + read, listed.size(), read, unchanged);
   }
@@ -148,20 +166,18 @@ public final class IndexBuilder {
         new AnalyzeJob(
             directory.path(),
             run,
-            System.currentTimeMillis(),
             bloomColumns.stream().map(this::request).toList(),
-            listing.files() / BLOOM_FILES,
+            listing.files(),
             new BadFiles(options.ignoreCorruptFiles(), options.ignoreMissingFiles()));
     int cores = fanOut.context().get().defaultParallelism();
-    int fit = Math.min(SEGMENT_FILES, SEGMENT_CHUNKS / Math.max(relation.dataSchema().size(), 1));
+    int fit = IndexWriter.filesPerSegment(relation.dataSchema().size());
     int read = 0;
     for (List<FileVersion> round : FanOut.parts(files, Math.max(cores, fit))) {
       int perTask = Math.min(MAX_FILES_PER_TASK, (round.size() - 1) / (TASKS_PER_CORE * cores) + 1);
       for (AnalyzeJob.Result result :
           fanOut.asJob(ANALYZE, FanOut.parts(round, perTask), directory.path(), job)) {
-        bloomFiles.putAll(result.bloomFiles());
         read += result.files().size();
-        add(result.files());
+        writer.add(result.files(), result.bloomFiles());
       }
     }
     return read;
@@ -187,7 +203,7 @@ public final class IndexBuilder {
             CHECK,
             batches,
             path,
-            (conf, batch) -> ArrowTable.isIntact(conf, path, batch) ? "" : batch.file())
+            (conf, batch) -> batch.isIntact(IndexDirectory.at(path, conf)) ? "" : batch.file())
         .forEach(intact::remove);
     return intact;
   }
@@ -199,10 +215,10 @@ public final class IndexBuilder {
   private void carry(Segment segment, Map<String, List<Batch>> intactBlooms) throws IOException {
     List<IndexedFile> files;
     try {
-      Segments stored = directory.segments();
+      Segments stored = new Segments(directory);
       files = stored.withColumns(segment, stored.files(segment), Selection.ALL).files();
     } catch (IOException | RuntimeException e) {
-      directory.ignore(e);
+      LoadedIndex.ignore(FactCache.OFF, directory.path(), e.getMessage());
       return;
     }
     List<IndexedFile> listed =
@@ -223,40 +239,8 @@ public final class IndexBuilder {
       if (now != null && file.isOf(now)) {
         unknown.remove(file.version());
         live.add(file);
-        if (file.bloomFile() != null) {
-          bloomFiles.computeIfAbsent(file.bloomFile(), intactBlooms::get);
-        }
       }
     }
-    long chunks = files.stream().mapToLong(IndexBuilder::chunks).sum();
-    if (live.size() == files.size()
-        && (files.size() >= SEGMENT_FILES / SMALL_SHARE
-            || chunks >= SEGMENT_CHUNKS / SMALL_SHARE)) {
-      segments.add(segment);
-    } else {
-      add(live);
-    }
-  }
-
-  private static long chunks(IndexedFile file) {
-    return (long) file.footer().rowGroups() * file.footer().schema().leaves().size();
-  }
-
-  private void add(List<IndexedFile> files) throws IOException {
-    for (IndexedFile file : files) {
-      pending.add(file);
-      pendingChunks += chunks(file);
-      if (pending.size() >= SEGMENT_FILES || pendingChunks >= SEGMENT_CHUNKS) {
-        flush();
-      }
-    }
-  }
-
-  private void flush() throws IOException {
-    if (!pending.isEmpty()) {
-      segments.add(directory.segments().write(run + "-" + segments.size(), pending));
-      pending.clear();
-      pendingChunks = 0;
-    }
+    writer.carry(segment, live, intactBlooms);
   }
 }

@@ -1,6 +1,7 @@
 package io.skim.spark.internal.facts.index;
 
 import io.skim.internal.footer.FileVersion;
+import io.skim.internal.footer.index.IndexedFile;
 import io.skim.spark.internal.facts.cache.FactCache;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.settings.Setting;

@@ -3,136 +3,133 @@ package io.skim.spark.internal.facts.index;
 import io.skim.internal.footer.ColumnRequest;
 import io.skim.internal.footer.FileVersion;
 import io.skim.internal.footer.Selection;
+import io.skim.internal.footer.index.BloomProbe;
+import io.skim.internal.footer.index.IndexContents;
+import io.skim.internal.footer.index.IndexedFile;
+import io.skim.internal.footer.index.Manifest;
+import io.skim.internal.footer.index.Manifests;
+import io.skim.internal.footer.index.Segments;
 import io.skim.spark.internal.facts.cache.FactCache;
-import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
+import io.skim.spark.internal.storage.FanOut;
 import io.skim.spark.internal.storage.IoPool;
 import io.skim.spark.internal.storage.Storage;
 import java.io.IOException;
-import java.util.Arrays;
-import java.util.HashMap;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** One version of an index, with its list of files loaded. Safe for many threads. */
+/** A table's index as one query reads it: through the cache, and with no fault in it fatal. */
 public final class LoadedIndex {
-  private static final int BYTES_PER_FILE = 500;
+  private static final Logger LOG = LoggerFactory.getLogger(LoadedIndex.class);
 
-  private record Place(int segment, int row) {}
+  /**
+   * An older manifest is still true of the files that it names, so a late look costs only speed.
+   */
+  private static final Duration RECENT = Duration.ofSeconds(10);
 
-  /** What is cached of a manifest. It holds nothing of the query that loaded it. */
-  private record Contents(
-      Manifest manifest, List<List<IndexedFile>> files, Map<FileVersion, Place> places) {}
+  private record Look(List<String> manifests, Instant time) {}
 
   private final IndexDirectory directory;
-  private final Contents contents;
+  private final FactCache cache;
+  private final IndexContents contents;
 
-  LoadedIndex(IndexDirectory directory, String manifest) throws IOException {
+  private LoadedIndex(IndexDirectory directory, FactCache cache, String manifest)
+      throws IOException {
     this.directory = directory;
+    this.cache = cache;
     this.contents =
-        directory.cached(
-            manifest, () -> load(manifest), all -> (long) BYTES_PER_FILE * all.places().size());
+        cache.load(directory.path(), manifest, () -> load(manifest), IndexContents::weight);
   }
 
-  /** A table's newest index that can be loaded, or null. No fault in an index fails a query. */
+  /** A table's newest index that can be loaded, or null. */
   public static @Nullable LoadedIndex of(
       FileIndex files, CaseInsensitiveStringMap options, Configuration conf, FactCache cache) {
-    if (!Settings.isOn(Setting.INDEX, SQLConf.get(), options)) {
-      return null;
-    }
     try {
-      IndexDirectory directory = IndexDirectory.find(files, options, conf, cache);
-      return directory == null
-          ? null
-          : directory.newest(directory.recentManifests(), name -> new LoadedIndex(directory, name));
-    } catch (IOException | RuntimeException e) {
-      IndexDirectory.warn(cache, Settings.text(Setting.INDEX_LOCATION, SQLConf.get(), options), e);
-      return null;
-    }
-  }
-
-  private Contents load(String name) throws IOException {
-    Manifest manifest = directory.manifest(name);
-    List<List<IndexedFile>> files =
-        IoPool.map(
-            manifest.segments(),
-            Storage.isLocal(directory.path()),
-            false,
-            directory.segments()::files);
-    Map<FileVersion, Place> places = new HashMap<>();
-    for (int segment = 0; segment < files.size(); segment++) {
-      for (int row = 0; row < files.get(segment).size(); row++) {
-        places.put(files.get(segment).get(row).version(), new Place(segment, row));
+      boolean on = Settings.isOn(Setting.INDEX, SQLConf.get(), options);
+      IndexDirectory directory = on ? IndexDirectory.find(files, options, conf) : null;
+      if (directory == null) {
+        return null;
       }
+      Look look = cache.get(directory.path(), Look.class);
+      if (look == null || look.time().plus(RECENT).isBefore(Instant.now())) {
+        look = new Look(new Manifests(directory).names(), Instant.now());
+        cache.put(directory.path(), Look.class, look, 0);
+      }
+      for (String name : look.manifests()) {
+        try {
+          return new LoadedIndex(directory, cache, name);
+        } catch (IOException | RuntimeException | LinkageError e) {
+          ignore(cache, directory.path(), e.getMessage());
+        }
+      }
+    } catch (IOException | RuntimeException e) {
+      ignore(cache, Settings.text(Setting.INDEX_LOCATION, SQLConf.get(), options), e.getMessage());
     }
-    return new Contents(manifest, files, places);
+    return null;
   }
 
-  IndexDirectory directory() {
-    return directory;
-  }
-
-  Manifest manifest() {
-    return contents.manifest();
+  private IndexContents load(String name) throws IOException {
+    Manifest manifest = new Manifests(directory).read(name);
+    return new IndexContents(manifest, map(manifest.segments(), new Segments(directory)::files));
   }
 
   /** The entry for a listed file, with no column's statistics, or null. */
   @Nullable IndexedFile find(FileVersion listed) {
-    Place place = contents.places().get(IndexedFile.key(listed));
-    return place == null ? null : contents.files().get(place.segment()).get(place.row());
+    return contents.find(IndexDirectory.key(listed));
   }
 
-  /**
-   * The entries for some listed files with just the given columns, by the files' numbers. Only the
-   * segments that hold those files are read.
-   */
-  public @Nullable IndexedFile[] find(Listing listing, int[] files, List<ColumnRequest> columns) {
-    @Nullable Place[] places = new Place[files.length];
-    Arrays.setAll(places, i -> contents.places().get(IndexedFile.key(listing.file(files[i]))));
-    List<Integer> needed =
-        Arrays.stream(places).filter(Objects::nonNull).map(Place::segment).distinct().toList();
-    Map<Integer, List<IndexedFile>> loaded = new ConcurrentHashMap<>();
-    IoPool.map(
-        needed,
-        Storage.isLocal(directory.path()),
-        false,
-        each -> loaded.put(each, segment(each, columns)));
-    @Nullable IndexedFile[] found = new IndexedFile[listing.files()];
-    for (int i = 0; i < files.length; i++) {
-      Place place = places[i];
-      List<IndexedFile> segment = place == null ? null : loaded.get(place.segment());
-      if (place != null && segment != null && !segment.isEmpty()) {
-        found[files[i]] = segment.get(place.row());
-      }
-    }
-    return found;
+  /** The entry, or null, for each of some listed files, with just the given columns. */
+  public List<@Nullable IndexedFile> find(List<FileVersion> listed, List<ColumnRequest> columns) {
+    return contents.find(
+        listed.stream().map(IndexDirectory::key).toList(),
+        segments -> map(segments, segment -> withColumns(segment, columns)));
   }
 
-  /** A segment's files with some columns, or none if it cannot be read. */
-  private List<IndexedFile> segment(int number, List<ColumnRequest> columns) {
-    Manifest.Segment segment = manifest().segments().get(number);
+  private List<IndexedFile> withColumns(int number, List<ColumnRequest> columns) {
+    Manifest.Segment segment = contents.manifest().segments().get(number);
+    FactCache.Loader<Segments.Loaded> loader =
+        () ->
+            new Segments(directory)
+                .withColumns(segment, contents.files(number), Selection.only(columns));
     try {
-      return directory
-          .cached(
-              List.of(segment.files(), Set.copyOf(columns)),
-              () ->
-                  directory
-                      .segments()
-                      .withColumns(segment, contents.files().get(number), Selection.only(columns)),
-              Segments.Loaded::bytes)
-          .files();
+      Object part = List.of(segment.files(), Set.copyOf(columns));
+      return cache.load(directory.path(), part, loader, Segments.Loaded::bytes).files();
     } catch (IOException | RuntimeException e) {
-      directory.ignore(e);
+      ignore(cache, directory.path(), e.getMessage());
       return List.of();
+    }
+  }
+
+  /** A probe of the index's bloom filters, for a scan that reads so many columns. */
+  public BloomProbe blooms(FanOut fanOut, long maxBytesOnDriver, int columnsRead) {
+    BloomReader reader = new BloomReader(fanOut, directory.path(), cache);
+    return new BloomProbe(contents.manifest(), reader, maxBytesOnDriver, columnsRead);
+  }
+
+  private <I, O> List<O> map(List<I> items, IoPool.Mapping<I, O> mapping) {
+    return IoPool.map(items, Storage.isLocal(directory.path()), false, mapping);
+  }
+
+  /** Says once that the index in a directory, or a part of it, is of no use. */
+  static void ignore(FactCache cache, Object directory, @Nullable String why) {
+    // A newer run may have removed the file.
+    cache.remove(directory, Look.class);
+    String what = Storage.display("skim index in " + directory + ": " + why);
+    if (cache.get(what, "warned") == null) {
+      cache.put(what, "warned", true, what.length());
+      LOG.warn(
+          "Ignoring what cannot be read of the {}. Queries are still right. ANALYZE TABLE rebuilds it.",
+          what);
     }
   }
 }

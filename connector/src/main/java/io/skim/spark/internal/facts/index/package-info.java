@@ -1,5 +1,5 @@
 /**
- * The optional index: how ANALYZE builds it, how it is stored, and what a query takes from it.
+ * The optional index: where it is kept, how ANALYZE builds it, and how a query loads it.
  *
  * <p>Depends on facts.cache, listing, storage and settings.
  */

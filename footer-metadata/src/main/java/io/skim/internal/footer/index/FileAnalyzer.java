@@ -1,13 +1,18 @@
-package io.skim.spark.internal.facts.index;
+package io.skim.internal.footer.index;
 
 import io.skim.internal.footer.ColumnRequest;
 import io.skim.internal.footer.FileSchema;
+import io.skim.internal.footer.FileTail;
+import io.skim.internal.footer.FileVersion;
 import io.skim.internal.footer.Footer;
+import io.skim.internal.footer.FooterParser;
+import io.skim.internal.footer.FooterParts;
+import io.skim.internal.footer.Selection;
 import io.skim.internal.footer.StoredType.Physical;
-import io.skim.spark.internal.facts.index.IndexedFile.Chunk;
-import io.skim.spark.internal.facts.index.IndexedFile.Measured;
-import io.skim.spark.internal.storage.OpenFile;
+import io.skim.internal.footer.index.IndexedFile.Chunk;
+import io.skim.internal.footer.index.IndexedFile.Measured;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -16,47 +21,68 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.VersionParser;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.impl.ColumnReaderImpl;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.PrimitiveConverter;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
-import org.apache.spark.sql.execution.datasources.parquet.ParquetRowConverter;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one data file for the index: its INT96 columns and its bloom columns. */
-final class FileAnalyzer {
+/**
+ * Reads data files for the index: their footers, INT96 columns and bloom columns. For one thread.
+ */
+public final class FileAnalyzer {
   /** Before 1900, what Spark reads from a timestamp depends on its calendar settings. */
   private static final long FIRST_SETTLED_MICROS = -2_208_988_800_000_000L;
 
   private static final PrimitiveConverter UNUSED = new PrimitiveConverter() {};
 
-  /** What was found, with the first bloom filter of each column asked for, and then each second. */
-  record Findings(Map<Chunk, Measured> measured, List<FileBloom> blooms) {}
+  /** A file's entry, with the first bloom filter of each column asked for, and then each second. */
+  public record Findings(IndexedFile file, List<FileBloom> blooms) {}
 
-  private final Footer footer;
-  private final Map<Integer, FileBloom.Builder> blooms = new HashMap<>();
-  private final Map<Chunk, Measured> measured = new HashMap<>();
-
-  FileAnalyzer(Footer footer) {
-    this.footer = footer;
+  /** Opens parquet-java's reader, if any values must be read. */
+  @FunctionalInterface
+  public interface Opener {
+    ParquetFileReader open() throws IOException;
   }
 
-  Findings analyze(OpenFile file, Configuration conf, List<ColumnRequest> bloomColumns)
+  private final List<ColumnRequest> bloomColumns;
+  private final ToLongFunction<Binary> int96Micros;
+  private final FooterParser parser = new FooterParser();
+  private final Map<ByteBuffer, byte[]> headers = new HashMap<>();
+  private final long started = System.currentTimeMillis();
+
+  /** An analyzer that takes an INT96 value to be the time that the given function says. */
+  public FileAnalyzer(List<ColumnRequest> bloomColumns, ToLongFunction<Binary> int96Micros) {
+    this.bloomColumns = bloomColumns;
+    this.int96Micros = int96Micros;
+  }
+
+  /** The findings, or null for an encrypted file, of which nothing may be stored. */
+  public @Nullable Findings analyze(FileVersion version, FileTail tail, Opener opener)
       throws IOException {
+    Footer footer = parser.parse(tail, Selection.ALL);
+    if (footer == null) {
+      return null;
+    }
+    Map<Integer, FileBloom.Builder> blooms = new HashMap<>();
+    Map<Chunk, Measured> measured = new HashMap<>();
     FileSchema schema = footer.schema();
     int[] bloomLeaves = bloomColumns.stream().mapToInt(schema::find).toArray();
     for (int leaf : bloomLeaves) {
-      if (leaf >= 0 && physical(leaf) != Physical.INT96 && physical(leaf) != Physical.BOOLEAN) {
+      if (leaf >= 0
+          && physical(schema, leaf) != Physical.INT96
+          && physical(schema, leaf) != Physical.BOOLEAN) {
         blooms.put(leaf, new FileBloom.Builder());
       }
     }
@@ -65,13 +91,12 @@ final class FileAnalyzer {
             .filter(
                 leaf ->
                     blooms.containsKey(leaf)
-                        || (physical(leaf) == Physical.INT96
+                        || (physical(schema, leaf) == Physical.INT96
                             && !schema.leaves().get(leaf).repeated()))
             .toArray();
     if (leaves.length > 0) {
-      try (ParquetFileReader reader =
-          new ParquetFileReader(file, HadoopReadOptions.builder(conf, file.path()).build())) {
-        read(reader, leaves);
+      try (ParquetFileReader reader = opener.open()) {
+        read(reader, footer, leaves, blooms, measured);
       }
     }
     List<FileBloom> filters = new ArrayList<>();
@@ -85,17 +110,26 @@ final class FileAnalyzer {
       seconds.add(both.get(1));
     }
     filters.addAll(seconds);
-    return new Findings(measured, filters);
+    byte[] header =
+        headers.computeIfAbsent(ByteBuffer.wrap(FooterParts.header(tail)), ByteBuffer::array);
+    return new Findings(
+        new IndexedFile(version, started, header, footer, measured, null, 0), filters);
   }
 
-  private Physical physical(int leaf) {
-    return footer.schema().leaves().get(leaf).type().physical();
+  private static Physical physical(FileSchema schema, int leaf) {
+    return schema.leaves().get(leaf).type().physical();
   }
 
-  private void read(ParquetFileReader reader, int[] leaves) throws IOException {
+  private void read(
+      ParquetFileReader reader,
+      Footer footer,
+      int[] leaves,
+      Map<Integer, FileBloom.Builder> blooms,
+      Map<Chunk, Measured> measured)
+      throws IOException {
     MessageType schema = reader.getFileMetaData().getSchema();
     List<ColumnDescriptor> columns = schema.getColumns();
-    VersionParser.ParsedVersion writer = writer();
+    VersionParser.ParsedVersion writer = writer(footer);
     Set<Type> wanted = Collections.newSetFromMap(new IdentityHashMap<>());
     Arrays.stream(leaves).forEach(leaf -> wanted.add(columns.get(leaf).getPrimitiveType()));
     reader.setRequestedSchema(new MessageType(schema.getName(), only(schema, wanted)));
@@ -113,24 +147,19 @@ final class FileAnalyzer {
         if (bloom != null) {
           forEachValue(values, rows, () -> bloom.add(values));
         } else {
-          measure(values, leaf, group);
+          Chunk chunk = new Chunk(leaf, group);
+          measure(values, rows).ifPresent(found -> measured.put(chunk, found));
         }
       }
     }
   }
 
-  private void measure(ColumnReader values, int leaf, int group) {
+  private Optional<Measured> measure(ColumnReader values, long rows) {
     LongSummaryStatistics micros = new LongSummaryStatistics();
-    long rows = footer.rows(group);
-    forEachValue(
-        values,
-        rows,
-        () -> micros.accept(ParquetRowConverter.binaryToSQLTimestamp(values.getBinary())));
-    if (micros.getMin() >= FIRST_SETTLED_MICROS) {
-      measured.put(
-          new Chunk(leaf, group),
-          new Measured(rows - micros.getCount(), micros.getMin(), micros.getMax()));
-    }
+    forEachValue(values, rows, () -> micros.accept(int96Micros.applyAsLong(values.getBinary())));
+    return micros.getMin() < FIRST_SETTLED_MICROS
+        ? Optional.empty()
+        : Optional.of(new Measured(rows - micros.getCount(), micros.getMin(), micros.getMax()));
   }
 
   private static void forEachValue(ColumnReader values, long rows, Runnable action) {
@@ -155,7 +184,7 @@ final class FileAnalyzer {
     return kept;
   }
 
-  private VersionParser.@Nullable ParsedVersion writer() {
+  private static VersionParser.@Nullable ParsedVersion writer(Footer footer) {
     try {
       return VersionParser.parse(footer.writer().createdBy());
     } catch (VersionParser.VersionParseException | RuntimeException unknownWriter) {

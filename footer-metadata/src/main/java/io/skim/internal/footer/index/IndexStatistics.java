@@ -1,4 +1,4 @@
-package io.skim.spark.internal.facts;
+package io.skim.internal.footer.index;
 
 import io.skim.internal.filters.KeySet;
 import io.skim.internal.filters.StatisticsSource;
@@ -9,8 +9,6 @@ import io.skim.internal.footer.Footer;
 import io.skim.internal.footer.RowGroups;
 import io.skim.internal.footer.ScanColumn;
 import io.skim.internal.footer.ValueType;
-import io.skim.spark.internal.facts.index.BloomProbe;
-import io.skim.spark.internal.facts.index.IndexedFile;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -20,13 +18,15 @@ import org.jspecify.annotations.Nullable;
  * What the index knows that footers do not: the bounds of INT96 columns, and bloom filters.
  *
  * @param entries the index's entry for a file, by the file's number in the listing
+ * @param probes whether bloom filters may be asked
  * @param shiftsInt96 whether Spark shifts the values of other writers by the session's time zone
  */
-record IndexStatistics(
+public record IndexStatistics(
     List<ScanColumn> columns,
     RowGroups groups,
     IntFunction<@Nullable IndexedFile> entries,
     BloomProbe blooms,
+    boolean probes,
     boolean shiftsInt96)
     implements StatisticsSource {
   /** An entry counts only if it was made from the very footer that the plan has for the file. */
@@ -68,7 +68,9 @@ record IndexStatistics(
 
   @Override
   public boolean canLookUp(int column) {
-    return columns.get(column) instanceof ScanColumn.Data data && blooms.covers(data.request());
+    return probes
+        && columns.get(column) instanceof ScanColumn.Data data
+        && blooms.covers(data.request());
   }
 
   @Override

@@ -1,4 +1,4 @@
-package io.skim.spark.internal.facts.index;
+package io.skim.internal.footer.index;
 
 import io.skim.internal.footer.FileSchema;
 import io.skim.internal.footer.FileVersion;
@@ -6,9 +6,9 @@ import io.skim.internal.footer.Footer;
 import io.skim.internal.footer.FooterParser;
 import io.skim.internal.footer.FooterParts;
 import io.skim.internal.footer.Selection;
-import io.skim.spark.internal.facts.index.IndexedFile.Chunk;
-import io.skim.spark.internal.facts.index.IndexedFile.Measured;
-import io.skim.spark.internal.facts.index.Manifest.Batch;
+import io.skim.internal.footer.index.IndexedFile.Chunk;
+import io.skim.internal.footer.index.IndexedFile.Measured;
+import io.skim.internal.footer.index.Manifest.Batch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -19,13 +19,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
 /** Writes and reads the segments of an index. docs/formats.md specifies their two Arrow files. */
-record Segments(Configuration conf, Path directory) {
+public record Segments(IndexFiles directory) {
   private static final ArrowTable FILES =
       new ArrowTable(
           "uri text, length long, modified long, etag text, analyzed long, fingerprint long,"
@@ -71,10 +68,9 @@ record Segments(Configuration conf, Path directory) {
         }
       }
     }
-    Batch list =
-        FILES.write(conf, new Path(directory, name + ".files.arrow"), List.of(rows)).get(0);
+    Batch list = FILES.write(directory, name + ".files.arrow", List.of(rows)).get(0);
     Iterator<Batch> batches =
-        CHUNKS.write(conf, new Path(directory, name + ".chunks.arrow"), chunks.values()).iterator();
+        CHUNKS.write(directory, name + ".chunks.arrow", chunks.values()).iterator();
     List<Manifest.Column> columns = new ArrayList<>();
     chunks.keySet().forEach(path -> columns.add(new Manifest.Column(path, batches.next())));
     return new Manifest.Segment(list, columns);
@@ -95,68 +91,53 @@ record Segments(Configuration conf, Path directory) {
   }
 
   /** A segment's files, with no column's statistics. Those with equal headers share one array. */
-  List<IndexedFile> files(Manifest.Segment segment) throws IOException {
+  public List<IndexedFile> files(Manifest.Segment segment) throws IOException {
     FooterParser parser = new FooterParser();
     List<IndexedFile> files = new ArrayList<>();
     FILES.read(
-        conf,
         directory,
         segment.files(),
-        (in, row) -> {
-          IndexedFile alike = in[8].getInt(row) == row ? null : files.get(in[8].getInt(row));
-          byte[] header = alike == null ? in[7].getBinary(row) : alike.header();
+        row -> {
+          IndexedFile alike = row.isNull(7) ? files.get(row.getInt(8)) : null;
+          byte[] header = alike == null ? Objects.requireNonNull(row.bytes(7)) : alike.header();
           Footer like =
               alike == null
                   ? parser.parse(header, 0, header.length, Selection.NONE)
                   : alike.footer();
-          long[] groups = in[9].getArray(row).toLongArray();
           files.add(
               new IndexedFile(
-                  new FileVersion(
-                      text(in[0], row), in[1].getLong(row), in[2].getLong(row), text(in[3], row)),
-                  in[4].getLong(row),
+                  new FileVersion(row.text(0), row.getLong(1), row.getLong(2), row.text(3)),
+                  row.getLong(4),
                   header,
                   FooterParts.bare(
-                      Objects.requireNonNull(like), in[5].getLong(row), in[6].getInt(row), groups),
+                      Objects.requireNonNull(like), row.getLong(5), row.getInt(6), row.longs(9)),
                   Map.of(),
-                  in[10].isNullAt(row) ? null : text(in[10], row).intern(),
-                  in[11].getInt(row)));
+                  row.isNull(10) ? null : row.text(10).intern(),
+                  row.getInt(11)));
         });
     return files;
-  }
-
-  private static String text(ColumnVector column, int row) {
-    return column.getUTF8String(row).toString();
   }
 
   /**
    * Some files with the statistics of some columns, and about how many bytes of heap those take.
    */
-  record Loaded(List<IndexedFile> files, long bytes) {}
+  public record Loaded(List<IndexedFile> files, long bytes) {}
 
   /** Adds columns to a segment's files. Each goes from Arrow straight into the footers' bytes. */
-  Loaded withColumns(Manifest.Segment segment, List<IndexedFile> files, Selection selection)
+  public Loaded withColumns(Manifest.Segment segment, List<IndexedFile> files, Selection selection)
       throws IOException {
     FooterParts.Assembler footers =
         new FooterParts.Assembler(files.stream().map(IndexedFile::footer).toList(), selection);
     Map<Integer, Map<Chunk, Measured>> measured = new HashMap<>();
     ArrowTable.RowReader reader =
-        (in, row) -> {
-          int file = in[0].getInt(row);
-          int leaf = in[1].getInt(row);
-          int group = in[2].getInt(row);
-          long nulls = in[4].isNullAt(row) ? -1 : in[4].getLong(row);
-          footers.add(
-              file,
-              leaf,
-              group,
-              in[3].getInt(row),
-              nulls,
-              in[5].getBinary(row),
-              in[6].getBinary(row));
-          if (!in[7].isNullAt(row)) {
-            Measured values =
-                new Measured(in[7].getLong(row), in[8].getLong(row), in[9].getLong(row));
+        row -> {
+          int file = row.getInt(0);
+          int leaf = row.getInt(1);
+          int group = row.getInt(2);
+          long nulls = row.isNull(4) ? -1 : row.getLong(4);
+          footers.add(file, leaf, group, row.getInt(3), nulls, row.bytes(5), row.bytes(6));
+          if (!row.isNull(7)) {
+            Measured values = new Measured(row.getLong(7), row.getLong(8), row.getLong(9));
             measured
                 .computeIfAbsent(file, first -> new HashMap<>())
                 .put(new Chunk(leaf, group), values);
@@ -164,7 +145,7 @@ record Segments(Configuration conf, Path directory) {
         };
     for (Manifest.Column column : segment.columns()) {
       if (footers.wants(column.path())) {
-        CHUNKS.read(conf, directory, column.chunks(), reader);
+        CHUNKS.read(directory, column.chunks(), reader);
       }
     }
     List<IndexedFile> loaded = new ArrayList<>();

@@ -1,9 +1,9 @@
-package io.skim.spark.internal.facts.index;
+package io.skim.internal.footer.index;
 
 import io.skim.internal.filters.Key;
 import io.skim.internal.footer.ColumnSummarizer;
 import io.skim.internal.footer.Footer;
-import io.skim.spark.internal.facts.index.Manifest.Batch;
+import io.skim.internal.footer.index.Manifest.Batch;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -12,8 +12,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
 import org.apache.parquet.io.api.Binary;
@@ -27,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param bitset null if the file has no such leaf, or too many values
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
-record FileBloom(long fingerprint, int leaf, byte @Nullable [] bitset) {
+public record FileBloom(long fingerprint, int leaf, byte @Nullable [] bitset) {
   static final int BLOCK_BYTES = 32;
 
   private static final ArrowTable TABLE =
@@ -49,22 +47,25 @@ record FileBloom(long fingerprint, int leaf, byte @Nullable [] bitset) {
 
     /** Adds the reader's current value. */
     void add(ColumnReader values) {
+      add(
+          switch (values.getDescriptor().getPrimitiveType().getPrimitiveTypeName()) {
+            case INT32 -> hasher.hash(values.getInteger());
+            case INT64 -> hasher.hash(values.getLong());
+            case FLOAT -> hasher.hash(values.getFloat());
+            case DOUBLE -> hasher.hash(values.getDouble());
+            default -> hasher.hash(values.getBinary());
+          });
+    }
+
+    void add(long hash) {
       if (size == hashes.length && !overflowed) {
         compact();
-        hashes =
-            size > hashes.length / 2 && !overflowed
-                ? Arrays.copyOf(hashes, 2 * hashes.length)
-                : hashes;
+        if (size > hashes.length / 2 && !overflowed) {
+          hashes = Arrays.copyOf(hashes, 2 * hashes.length);
+        }
       }
       if (!overflowed) {
-        hashes[size++] =
-            switch (values.getDescriptor().getPrimitiveType().getPrimitiveTypeName()) {
-              case INT32 -> hasher.hash(values.getInteger());
-              case INT64 -> hasher.hash(values.getLong());
-              case FLOAT -> hasher.hash(values.getFloat());
-              case DOUBLE -> hasher.hash(values.getDouble());
-              default -> hasher.hash(values.getBinary());
-            };
+        hashes[size++] = hash;
       }
     }
 
@@ -133,7 +134,7 @@ record FileBloom(long fingerprint, int leaf, byte @Nullable [] bitset) {
   }
 
   /** Writes a bloom file, with a row for each data file and a batch for each of its filters. */
-  static List<Batch> write(Configuration conf, Path path, List<List<FileBloom>> files)
+  static List<Batch> write(IndexFiles directory, String name, List<List<FileBloom>> files)
       throws IOException {
     List<List<List<?>>> batches = new ArrayList<>();
     for (int number = 0; number < files.get(0).size(); number++) {
@@ -143,17 +144,15 @@ record FileBloom(long fingerprint, int leaf, byte @Nullable [] bitset) {
         batches.get(number).add(Arrays.asList(filter.fingerprint, filter.leaf, filter.bitset));
       }
     }
-    return TABLE.write(conf, path, batches);
+    return TABLE.write(directory, name, batches);
   }
 
-  static List<FileBloom> read(Configuration conf, Path directory, Batch batch) throws IOException {
+  static List<FileBloom> read(IndexFiles directory, Batch batch) throws IOException {
     List<FileBloom> all = new ArrayList<>();
     TABLE.read(
-        conf,
         directory,
         batch,
-        (in, row) ->
-            all.add(new FileBloom(in[0].getLong(row), in[1].getInt(row), in[2].getBinary(row))));
+        row -> all.add(new FileBloom(row.getLong(0), row.getInt(1), row.bytes(2))));
     return all;
   }
 }

@@ -1,7 +1,6 @@
-package io.skim.spark.internal.facts.index;
+package io.skim.internal.footer.index;
 
-import io.skim.spark.internal.facts.index.Manifest.Batch;
-import io.skim.spark.internal.storage.AtomicFiles;
+import io.skim.internal.footer.index.Manifest.Batch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -9,9 +8,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.zip.CRC32C;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.hadoop.fs.Path;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
 import org.jspecify.annotations.Nullable;
 
@@ -27,16 +23,22 @@ final class SecondFilters implements Closeable {
 
   private static final int CELL_BYTES = FileBloom.BLOCK_BYTES + Integer.BYTES;
 
-  private final Configuration conf;
-  private final Path directory;
+  private final IndexFiles files;
+  private final List<FileBloom> firsts;
   private final @Nullable Batch batch;
-  private @Nullable FSDataInputStream in;
+  // How many blocks the filters in the rows before each have.
+  private final long[] blocksBefore;
+  private IndexFiles.@Nullable Input in;
 
   /** Opens nothing yet. The batch is null in an index that was built without second filters. */
-  SecondFilters(Configuration conf, Path directory, @Nullable Batch batch) {
-    this.conf = conf;
-    this.directory = directory;
+  SecondFilters(IndexFiles files, List<FileBloom> firsts, @Nullable Batch batch) {
+    this.files = files;
+    this.firsts = firsts;
     this.batch = batch;
+    this.blocksBefore = new long[firsts.size() + 1];
+    for (int row = 0; row < firsts.size(); row++) {
+      blocksBefore[row + 1] = blocksBefore[row] + firsts.get(row).blocks();
+    }
   }
 
   /** The second filter that goes with a first one over some hashes. */
@@ -65,7 +67,7 @@ final class SecondFilters implements Closeable {
   }
 
   /** Whether the file in a row of the first filters may hold a value with one of the hashes. */
-  boolean mayHoldAny(List<FileBloom> firsts, int row, long[] hashes) throws IOException {
+  boolean mayHoldAny(int row, long[] hashes) throws IOException {
     byte[] bitset = firsts.get(row).bitset();
     if (bitset == null) {
       return true;
@@ -73,27 +75,23 @@ final class SecondFilters implements Closeable {
     BlockSplitBloomFilter first = new BlockSplitBloomFilter(bitset);
     for (long hash : hashes) {
       if (first.findHash(hash)
-          && (batch == null
-              || hashes.length < MIN_KEYS
-              || finds(batch, firsts, row, first.hash(hash)))) {
+          && (batch == null || hashes.length < MIN_KEYS || finds(batch, row, first.hash(hash)))) {
         return true;
       }
     }
     return false;
   }
 
-  private boolean finds(Batch seconds, List<FileBloom> firsts, int row, long hash)
-      throws IOException {
+  private boolean finds(Batch seconds, int row, long hash) throws IOException {
     if (in == null) {
-      in = AtomicFiles.fileSystem(directory, conf).open(new Path(directory, seconds.file()));
+      in = files.open(seconds.file());
     }
     // The filters' bytes are the last buffer of the batch, which Arrow pads to a multiple of 8.
-    long all = (long) CELL_BYTES * firsts.stream().mapToInt(FileBloom::blocks).sum();
-    long start = seconds.offset() + seconds.length() - (all + 7) / 8 * 8;
-    long before = firsts.subList(0, row).stream().mapToInt(FileBloom::blocks).sum();
-    int block = (int) ((hash >>> 32) * firsts.get(row).blocks() >>> 32);
+    long padded = (CELL_BYTES * blocksBefore[firsts.size()] + 7) / 8 * 8;
+    long start = seconds.offset() + seconds.length() - padded;
+    int block = (int) (((hash >>> 32) * firsts.get(row).blocks()) >>> 32);
     ByteBuffer cell = ByteBuffer.allocate(CELL_BYTES);
-    in.readFully(start + CELL_BYTES * (before + block), cell.array());
+    cell.put(in.read(start + CELL_BYTES * (blocksBefore[row] + block), CELL_BYTES));
     byte[] bits = Arrays.copyOf(cell.array(), FileBloom.BLOCK_BYTES);
     if (cell.getInt(bits.length) != checksum(firsts.get(row), block, ByteBuffer.wrap(bits))) {
       throw new IOException(seconds.file() + " is damaged");

@@ -1,4 +1,4 @@
-package io.skim.spark.internal.facts.index;
+package io.skim.internal.footer.index;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  * @param bloomFiles by name, each with a batch of filters for each of those columns, and then,
  *     unless an older skim wrote it, a batch of {@link SecondFilters} for each
  */
-record Manifest(
+public record Manifest(
     int formatVersion,
     List<List<String>> bloomColumns,
     List<Segment> segments,
@@ -34,14 +34,24 @@ record Manifest(
               DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES);
 
   /** Where a record batch is in an Arrow file, and the checksum of its bytes. */
-  record Batch(String file, long offset, int length, int rows, long crc32c)
-      implements Serializable {}
+  public record Batch(String file, long offset, int length, int rows, long crc32c)
+      implements Serializable {
+    /** Whether the stored bytes are the ones that were written. */
+    public boolean isIntact(IndexFiles files) {
+      try {
+        ArrowTable.verified(files, this);
+        return true;
+      } catch (IOException | RuntimeException e) {
+        return false;
+      }
+    }
+  }
 
   /** The chunks of the leaves with one path. */
-  record Column(List<String> path, Batch chunks) {}
+  public record Column(List<String> path, Batch chunks) {}
 
   /** Some data files, and their statistics column by column. */
-  record Segment(Batch files, List<Column> columns) {}
+  public record Segment(Batch files, List<Column> columns) {}
 
   static Manifest parse(byte[] json) throws IOException {
     JsonNode tree = JSON.readTree(json);

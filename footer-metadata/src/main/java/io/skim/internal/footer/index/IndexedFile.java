@@ -1,8 +1,7 @@
-package io.skim.spark.internal.facts.index;
+package io.skim.internal.footer.index;
 
 import io.skim.internal.footer.FileVersion;
 import io.skim.internal.footer.Footer;
-import io.skim.spark.internal.storage.Storage;
 import java.io.Serializable;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -32,16 +31,13 @@ public record IndexedFile(
   /** A chunk's NULLs, and its least and greatest timestamp in microseconds unless all are NULL. */
   public record Measured(long nulls, long min, long max) implements Serializable {}
 
-  /** A listed file as the index names it, which is without any password. */
-  static FileVersion key(FileVersion file) {
-    return file.uri().indexOf('@') < 0
-        ? file
-        : new FileVersion(Storage.display(file.uri()), file.length(), file.modified(), file.etag());
-  }
-
   /** Whether the entry was made from a footer with the same bytes. */
   public boolean isOf(Footer other) {
     return footer.fingerprint() == other.fingerprint();
+  }
+
+  IndexedFile withBlooms(String file, int row) {
+    return new IndexedFile(version, analyzed, header, footer, measured, file, row);
   }
 
   IndexedFile with(Footer columns, Map<Chunk, Measured> values) {

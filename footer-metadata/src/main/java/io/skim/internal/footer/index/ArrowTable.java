@@ -1,7 +1,6 @@
-package io.skim.spark.internal.facts.index;
+package io.skim.internal.footer.index;
 
-import io.skim.spark.internal.facts.index.Manifest.Batch;
-import io.skim.spark.internal.storage.AtomicFiles;
+import io.skim.internal.footer.index.Manifest.Batch;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -10,10 +9,12 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.IntVector;
@@ -30,13 +31,6 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.util.ArrowUtils;
-import org.apache.spark.sql.vectorized.ArrowColumnVector;
-import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,10 +38,47 @@ import org.jspecify.annotations.Nullable;
  * batch is read alone, with one request, and is checked before Arrow sees it.
  */
 final class ArrowTable {
-  /** Takes one row from the columns of a batch, which are valid only during the call. */
+  /** Takes one row of a batch. */
   @FunctionalInterface
   interface RowReader {
-    void read(ColumnVector[] columns, int row) throws IOException;
+    void read(Cursor row) throws IOException;
+  }
+
+  /** A position in the columns of a batch, which are named by their numbers. */
+  static final class Cursor {
+    private final List<FieldVector> columns;
+    private int row;
+
+    private Cursor(List<FieldVector> columns) {
+      this.columns = columns;
+    }
+
+    boolean isNull(int column) {
+      return columns.get(column).isNull(row);
+    }
+
+    int getInt(int column) {
+      return ((IntVector) columns.get(column)).get(row);
+    }
+
+    long getLong(int column) {
+      return ((BigIntVector) columns.get(column)).get(row);
+    }
+
+    String text(int column) {
+      return new String(((VarCharVector) columns.get(column)).get(row), StandardCharsets.UTF_8);
+    }
+
+    byte @Nullable [] bytes(int column) {
+      return isNull(column) ? null : ((VarBinaryVector) columns.get(column)).get(row);
+    }
+
+    long[] longs(int column) {
+      ListVector list = (ListVector) columns.get(column);
+      return IntStream.range(list.getElementStartIndex(row), list.getElementEndIndex(row))
+          .mapToLong(((BigIntVector) list.getDataVector())::get)
+          .toArray();
+    }
   }
 
   private final Schema schema;
@@ -71,14 +102,13 @@ final class ArrowTable {
   }
 
   /** Writes a new file from batches of rows, and tells where each batch is. */
-  List<Batch> write(Configuration conf, Path path, Collection<List<List<?>>> batches)
+  List<Batch> write(IndexFiles files, String name, Collection<List<List<?>>> batches)
       throws IOException {
-    FileSystem fs = AtomicFiles.fileSystem(path, conf);
     List<Batch> written = new ArrayList<>();
     CRC32C checksum = new CRC32C();
-    try (BufferAllocator allocator = allocator();
+    try (BufferAllocator allocator = new RootAllocator();
         VectorSchemaRoot root = VectorSchemaRoot.create(schema, allocator);
-        OutputStream out = new CheckedOutputStream(fs.create(path, false), checksum);
+        OutputStream out = new CheckedOutputStream(files.create(name), checksum);
         ArrowFileWriter writer = new ArrowFileWriter(root, null, Channels.newChannel(out))) {
       writer.start();
       for (List<List<?>> rows : batches) {
@@ -94,7 +124,7 @@ final class ArrowTable {
         writer.writeBatch();
         written.add(
             new Batch(
-                path.getName(),
+                name,
                 offset,
                 Math.toIntExact(writer.bytesWritten() - offset),
                 rows.size(),
@@ -126,14 +156,10 @@ final class ArrowTable {
   }
 
   /** A batch's bytes, if they are the ones that were written. */
-  private static byte[] verified(Configuration conf, Path directory, Batch batch)
-      throws IOException {
-    FileSystem fs = AtomicFiles.fileSystem(directory, conf);
+  static byte[] verified(IndexFiles files, Batch batch) throws IOException {
     byte[] bytes;
-    try (FSDataInputStream in = fs.open(new Path(directory, batch.file()))) {
-      in.seek(batch.offset());
-      // Not into an array of that length, which may itself be damaged.
-      bytes = in.readNBytes(batch.length());
+    try (IndexFiles.Input in = files.open(batch.file())) {
+      bytes = in.read(batch.offset(), batch.length());
     }
     CRC32C checksum = new CRC32C();
     checksum.update(bytes);
@@ -143,31 +169,17 @@ final class ArrowTable {
     return bytes;
   }
 
-  static boolean isIntact(Configuration conf, Path directory, Batch batch) {
-    try {
-      verified(conf, directory, batch);
-      return true;
-    } catch (IOException | RuntimeException e) {
-      return false;
-    }
-  }
-
-  void read(Configuration conf, Path directory, Batch batch, RowReader reader) throws IOException {
-    byte[] bytes = verified(conf, directory, batch);
-    try (BufferAllocator allocator = allocator();
+  void read(IndexFiles files, Batch batch, RowReader reader) throws IOException {
+    byte[] bytes = verified(files, batch);
+    try (BufferAllocator allocator = new RootAllocator();
         VectorSchemaRoot root = VectorSchemaRoot.create(schema, allocator);
         ReadChannel in = new ReadChannel(Channels.newChannel(new ByteArrayInputStream(bytes)));
         ArrowRecordBatch records = MessageSerializer.deserializeRecordBatch(in, allocator)) {
       new VectorLoader(root).load(records);
-      ColumnVector[] columns =
-          root.getFieldVectors().stream().map(ArrowColumnVector::new).toArray(ColumnVector[]::new);
-      for (int row = 0; row < root.getRowCount(); row++) {
-        reader.read(columns, row);
+      Cursor cursor = new Cursor(root.getFieldVectors());
+      for (; cursor.row < root.getRowCount(); cursor.row++) {
+        reader.read(cursor);
       }
     }
-  }
-
-  private static BufferAllocator allocator() {
-    return ArrowUtils.rootAllocator().newChildAllocator("skim index", 0, Long.MAX_VALUE);
   }
 }

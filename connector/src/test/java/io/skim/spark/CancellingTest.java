@@ -119,7 +119,7 @@ class CancellingTest {
       context.clearJobGroup();
     }
 
-    awaitNoThreadIn("io.skim.spark.internal.storage.Cancellation", "idleWhileExists");
+    awaitNoThreadIn("io.skim.spark.internal.storage.Cancellation$IdleWhileExists", "call");
     SparkStatusTracker jobs = context.statusTracker();
     assertThat(
             Arrays.stream(jobs.getJobIdsForGroup("kept"))

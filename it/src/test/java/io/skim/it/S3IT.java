@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -168,6 +169,33 @@ class S3IT {
     }
     shell.sql("REFRESH TABLE t");
     assertThat(shell.sql("SELECT max(id) FROM t")).containsExactly("79999");
+  }
+
+  @Test
+  void neverTakesAnObjectReplacedBetweenTwoGetsForCorrupt() throws IOException {
+    String root = loadNewTable(Map.of("ignoreCorruptFiles", "true"));
+    Map<String, byte[]> other = Map.of(LAST_FILE, Events.file(70_000, ROWS));
+    AtomicInteger gets = new AtomicInteger();
+    proxy.decide(
+        request -> {
+          if (isOfLastFile(request) && gets.incrementAndGet() == 2) {
+            minio.put(root.substring(Minio.BUCKET.length() + 1), other);
+          }
+          return Fate.SERVED;
+        });
+
+    assertThatThrownBy(() -> shell.sql(SUM))
+        .hasMessageContainingAll(LAST_FILE, "changed since it was listed");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"UNQUOTED", "MISTAGGED"})
+  void readsAStoreThatListsOtherEtagsThanItServes(Fate fault) {
+    proxy.decide(request -> request.isListing() ? fault : Fate.SERVED);
+    loadNewTable(Map.of());
+
+    assertThat(shell.sql(SUM)).containsExactly(SUM_OF_ALL);
+    assertThat(proxy.drain()).as("the check").anyMatch(request -> request.method().equals("HEAD"));
   }
 
   @Test

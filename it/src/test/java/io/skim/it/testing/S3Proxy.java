@@ -42,7 +42,11 @@ public final class S3Proxy implements AutoCloseable {
     /** The connection closes after the answer's headers, which say that all is well. */
     EMPTIED,
     /** The connection closes a little way into the answer's body. */
-    CUT
+    CUT,
+    /** A listing gives its ETags without their quotes. */
+    UNQUOTED,
+    /** A listing gives other ETags than its objects are served with. */
+    MISTAGGED
   }
 
   /** A request's method, and its path with any query. */
@@ -150,9 +154,19 @@ public final class S3Proxy implements AutoCloseable {
           out.write(answer.readNBytes(fate == Fate.CUT ? BYTES_BEFORE_CUT : 0));
           return;
         }
-        out.write(buffer, 0, count);
+        write(client, retag(new String(buffer, 0, count, StandardCharsets.ISO_8859_1), fate));
       }
     }
+  }
+
+  /** Keeps the length, which the answer's headers have given. */
+  private static String retag(String answer, Fate fate) {
+    return switch (fate) {
+      case UNQUOTED ->
+          answer.replaceAll("<ETag>&#34;([\\w-]+)&#34;</ETag>", "<ETag>$1</ETag>" + " ".repeat(10));
+      case MISTAGGED -> answer.replaceAll("(<ETag>&#34;)\\w", "$1x");
+      default -> answer;
+    };
   }
 
   private static @Nullable String readHead(InputStream in) throws IOException {

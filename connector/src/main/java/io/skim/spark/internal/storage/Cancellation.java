@@ -12,6 +12,7 @@ import org.apache.spark.SparkContext$;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.api.java.function.VoidFunction;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.storage.BlockId;
@@ -70,7 +71,7 @@ final class Cancellation implements AutoCloseable {
           spark
               .parallelize(List.of(0), 1)
               .setName("skim is reading on the driver")
-              .foreachAsync(unused -> idleWhileExists(signal));
+              .foreachAsync(new IdleWhileExists(signal));
     }
   }
 
@@ -85,9 +86,12 @@ final class Cancellation implements AutoCloseable {
         || !Scala.list(spark.getJobTags()).stream().allMatch(SPARKS_TAG.asMatchPredicate());
   }
 
-  private static void idleWhileExists(BlockId signal) throws InterruptedException {
-    while (SparkEnv.get().blockManager().master().contains(signal)) {
-      Thread.sleep(IDLE_MILLIS);
+  private record IdleWhileExists(BlockId signal) implements VoidFunction<Integer> {
+    @Override
+    public void call(Integer unused) throws InterruptedException {
+      while (SparkEnv.get().blockManager().master().contains(signal)) {
+        Thread.sleep(IDLE_MILLIS);
+      }
     }
   }
 

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * items' order. Either way it stops when the caller's query is cancelled.
  */
 public record FanOut(Supplier<SparkContext> context, Storage storage) {
-  /** The work for one item. Many threads run it at once. */
+  /** The work for one item on an executor. Many threads run it at once. */
   @FunctionalInterface
   public interface Work<I, O extends @Nullable Object> extends Serializable {
     O apply(Configuration conf, I item) throws IOException;
@@ -39,9 +39,8 @@ public record FanOut(Supplier<SparkContext> context, Storage storage) {
    * @param where one of the files that it reads, which tells how many threads are of use
    */
   public <I, O extends @Nullable Object> List<O> onDriver(
-      List<I> items, Path where, Work<I, O> work) {
-    return IoPool.map(
-        items, Storage.isLocal(where), true, item -> work.apply(storage.conf(), item));
+      List<I> items, Path where, IoPool.Mapping<I, O> work) {
+    return IoPool.map(items, Storage.isLocal(where), true, work);
   }
 
   /** Runs the work on executors. It, the items and the results must be serializable. */

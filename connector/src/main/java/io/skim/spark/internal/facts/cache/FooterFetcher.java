@@ -48,6 +48,7 @@ final class FooterFetcher implements FanOut.Work<FileVersion, @Nullable Footer> 
    * where Spark retries a passing fault and a lasting one is reported or ignored as the user set.
    */
   @Override
+  @SuppressWarnings("NullAway") // it does not see that the result's type argument is nullable
   public @Nullable Footer apply(Configuration conf, FileVersion file) {
     if (hasGivenUp()) {
       return null;

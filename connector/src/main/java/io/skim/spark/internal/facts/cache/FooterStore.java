@@ -8,7 +8,6 @@ import io.skim.spark.internal.storage.FanOut;
 import io.skim.spark.internal.storage.OpenFile;
 import java.util.Collections;
 import java.util.List;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +56,7 @@ public final class FooterStore {
     Path where = OpenFile.path(files.get(0));
     if (files.size() <= maxOnDriver) {
       return fanOut.onDriver(
-          files, where, (conf, file) -> cache.inTurn(file, part(file), () -> fetch(conf, file)));
+          files, where, file -> cache.inTurn(file, part(file), () -> fetch(file)));
     }
     List<@Nullable Footer> footers = fanOut.asJob(JOB, files, where, fetcher);
     for (int i = 0; i < files.size(); i++) {
@@ -66,11 +65,11 @@ public final class FooterStore {
     return footers;
   }
 
-  private @Nullable Footer fetch(Configuration conf, FileVersion file) {
+  private @Nullable Footer fetch(FileVersion file) {
     Footer known = known(file);
     return known != null && selection.isCoveredBy(known)
         ? known
-        : remember(file, fetcher.apply(conf, file));
+        : remember(file, fetcher.apply(fanOut.storage().conf(), file));
   }
 
   /** Caches a footer, and returns it with any other columns that were cached for the file. */

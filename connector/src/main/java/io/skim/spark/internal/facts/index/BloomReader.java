@@ -49,16 +49,16 @@ record BloomReader(FanOut fanOut, Path directory, FactCache cache) implements Bl
   @Override
   public List<Integer> lacking(List<BloomQuestions> batches, boolean onDriver) {
     Ask ask = new Ask(directory, cache);
+    IoPool.Mapping<BloomQuestions, Answer> here =
+        batch -> ask.apply(fanOut.storage().conf(), batch);
     List<Answer> answers;
     if (!onDriver) {
       answers = fanOut.asJob(JOB, batches, directory, ask);
     } else if (batches.stream().allMatch(this::isCached)) {
       // This is over too soon to be worth watching from its start.
-      Configuration conf = fanOut.storage().conf();
-      answers =
-          IoPool.map(batches, Storage.isLocal(directory), false, each -> ask.apply(conf, each));
+      answers = IoPool.map(batches, Storage.isLocal(directory), false, here);
     } else {
-      answers = fanOut.onDriver(batches, directory, ask);
+      answers = fanOut.onDriver(batches, directory, here);
     }
     answers.stream()
         .map(Answer::failure)

@@ -32,6 +32,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
@@ -193,17 +194,20 @@ public final class IndexBuilder {
         true);
   }
 
+  /** Gives the name of a batch's file if the batch is damaged, and else an empty one. */
+  private record Damaged(Path directory) implements FanOut.Work<Batch, String> {
+    @Override
+    public String apply(Configuration conf, Batch batch) throws IOException {
+      return batch.isIntact(IndexDirectory.at(directory, conf)) ? "" : batch.file();
+    }
+  }
+
   /** Those bloom files that are whole. They may be large, so executors read them. */
   private Map<String, List<Batch>> intact(Map<String, List<Batch>> files) {
-    Path path = directory.path();
     Map<String, List<Batch>> intact = new HashMap<>(files);
     List<Batch> batches = files.values().stream().flatMap(List::stream).toList();
     fanOut
-        .asJob(
-            CHECK,
-            batches,
-            path,
-            (conf, batch) -> batch.isIntact(IndexDirectory.at(path, conf)) ? "" : batch.file())
+        .asJob(CHECK, batches, directory.path(), new Damaged(directory.path()))
         .forEach(intact::remove);
     return intact;
   }

@@ -82,7 +82,7 @@ record ColumnKind(
                   + "z".repeat(70)
                   + "a|z|\u00f6l|\uff3a|\ud83d\ude42",
               "BINARY",
-              "substring(%s, 1, 2)|left(%s, 1)|upper(%s)|startswith(%s, 'ab')|(%s LIKE 'b%%')|(%s LIKE '%%c%%')"),
+              "substring(%s, 1, 2)|left(%s, 1)|upper(%s)|startswith(%s, 'ab')|(%s LIKE 'b%%')|(%s LIKE '%%c%%')|(%s NOT LIKE '%%b')"),
           new ColumnKind(
               "bytes",
               "BINARY",

@@ -15,9 +15,11 @@ import org.junit.jupiter.api.Test;
  * Random queries over random tables give the rows of Spark's own reader, which runs the same query
  * on the same files under the same settings, with no filter pushdown. For a long run, set {@code
  * skim.differential.queries}. A failure names a table's seed: {@code skim.differential.seed} starts
- * from it.
+ * from it. {@link PlantedFaults} shows what the short run can find.
  */
 class DifferentialTest {
+  static final String WRONG_ROWS = "Wrong rows";
+
   private static final int QUERIES = Integer.getInteger("skim.differential.queries", 195);
   private static final long FIRST_SEED = Long.getLong("skim.differential.seed", 1);
   private static final int QUERIES_PER_TABLE = 65;
@@ -83,7 +85,7 @@ class DifferentialTest {
     settings.put("spark.sql.files.openCostInBytes", 0);
     settings.put("spark.skim.rules.enabled", random.nextInt(6) > 0);
     settings.put("spark.skim.footers.maxPerPlan", random.nextInt(8) == 0 ? 1 : 1_000);
-    settings.put("spark.skim.joinKeys.maxRanges", random.nextInt(4) == 0 ? 2 : 10_000);
+    settings.put("spark.skim.joinKeys.maxRanges", random.nextInt(4) == 0 ? 1 : 10_000);
     return settings;
   }
 
@@ -118,8 +120,8 @@ class DifferentialTest {
     List<String> added = ListUtils.subtract(skim.rows(), truth.rows());
     if (!lost.isEmpty() || !added.isEmpty()) {
       throw new AssertionError(
-          "%s%nWrong rows: lost %.300s, added %.300s%n%s"
-              .formatted(name, lost, added, skim.explain()));
+          "%s%n%s: lost %.300s, added %.300s%n%s"
+              .formatted(name, WRONG_ROWS, lost, added, skim.explain()));
     }
     count("compared", true);
     count("skipped rows", skim.metric("numOutputRows") < tableRows);

@@ -63,9 +63,10 @@ final class RandomQueries {
     Supplier<String> test =
         () -> {
           Term term = plainTerm();
-          return "%s IN (%s)".formatted(term.sql(), many(3, term.constants(), ", "));
+          String in = "%s IN (%s)".formatted(term.sql(), many(4, term.constants(), ", "));
+          return random.nextInt(4) == 0 ? "(%s OR %s IS NULL)".formatted(in, term.sql()) : in;
         };
-    return many(3, test, pick(List.of(" AND ", " OR ")));
+    return many(2, test, pick(List.of(" AND ", " OR ")));
   }
 
   /** A bare count is answered from every row group that is judged ALL, and so shows a false one. */
@@ -103,8 +104,8 @@ final class RandomQueries {
             where(),
             random.nextInt(3) == 0 ? "rid" : pick(columns).name(),
             pick(List.of("ASC", "DESC")),
-            pick(List.of("FIRST", "LAST", "LAST")),
-            random.nextInt(4) == 0 ? 1 : nearWholeGroups(3));
+            pick(List.of("FIRST", "LAST")),
+            random.nextInt(3) == 0 ? random.nextInt(1, 3) : nearWholeGroups(pick(List.of(3, 12))));
   }
 
   /** Only the rows are counted, since any of them may be the ones that Spark returns. */

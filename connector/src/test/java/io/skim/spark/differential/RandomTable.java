@@ -159,6 +159,7 @@ final class RandomTable {
     options.put("parquet.page.size", "" + cut.pageBytes());
     options.put("parquet.enable.dictionary", "" + cut.dictionary());
     options.put("parquet.writer.version", pick(List.of("v1", "v2")));
+    options.put("compression", pick(List.of("none", "snappy")));
     // A chunk that is all in its dictionary gets no bloom filter.
     options.put("parquet.bloom.filter.enabled", "" + (!cut.dictionary() || random.nextBoolean()));
     options.put("parquet.bloom.filter.max.bytes", "64");

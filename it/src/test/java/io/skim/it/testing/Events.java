@@ -4,6 +4,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Random;
@@ -49,6 +50,8 @@ public final class Events {
       Path path = directory.resolve(file.getKey());
       Files.createDirectories(path.getParent());
       Files.write(path, file.getValue());
+      // Never a whole second, which would make skim fetch the footer again after each load.
+      Files.setLastModifiedTime(path, FileTime.fromMillis(System.currentTimeMillis() | 1));
     }
     return directory;
   }

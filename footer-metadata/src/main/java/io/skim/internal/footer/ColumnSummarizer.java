@@ -88,16 +88,6 @@ public final class ColumnSummarizer {
             && evidence.boundsCover(chunk, footer.rows(group), entries));
   }
 
-  /** A value that some row of the row group surely holds, or null if none is known. */
-  public @Nullable Key someValue(Footer footer, int group) {
-    ColumnEvidence evidence = view(footer, group);
-    Summaries out = new Summaries(column.type().kind(), 1);
-    if (evidence != null) {
-      evidence.summarize(chunk, footer.rows(group), out, 0);
-    }
-    return out.isMinExact(0) ? out.min(0) : null;
-  }
-
   /** Moves {@link #chunk} to a row group, and returns its judge; null if the footer lacks it. */
   private @Nullable ColumnEvidence view(Footer footer, int group) {
     Binding binding = bind(footer);

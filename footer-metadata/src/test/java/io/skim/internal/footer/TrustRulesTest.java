@@ -222,10 +222,11 @@ class TrustRulesTest {
   }
 
   @Test
-  void ignoresFastparquetsBoundsOfCategories() throws IOException {
+  void ignoresFastparquetsBoundsOnlyOfCategories() throws IOException {
     FileMetaData file = deprecated(file(FASTPARQUET, "int32 c", "1 2"));
-    Footers.chunk(file, 0, 0).setDictionary_page_offset(4);
+    assertThat(summary(file, "integer 32")).isEqualTo("~1 ~2 2");
 
+    Footers.chunk(file, 0, 0).setDictionary_page_offset(4);
     assertThat(summary(file, "integer 32")).isEqualTo("? ? 2");
   }
 

@@ -230,6 +230,21 @@ class FaultyFilesTest {
   }
 
   @Test
+  void findsAValueAboveAPagesMaxThatWasCutShort() throws IOException {
+    List<ByteBuffer> cut = buffers(bytes("a"), bytes("b"));
+    HandmadeFile.paged(2, TEXT, "a1", "a2", "b1", "b2")
+        .index(0, index -> index.setMin_values(cut).setMax_values(cut))
+        .save(table.resolve("a"));
+    HandmadeFile.paged(2, TEXT, "a1", "a2", "b1", "b2")
+        .index(0, index -> index.setMin_values(cut).setMax_values(cut))
+        .statistics(0, Statistics::clear)
+        .writtenBy("github.com/segmentio/parquet-go")
+        .save(table.resolve("b"));
+
+    expect("SELECT v FROM t WHERE v = 'a2'", "['a2']", "['a2']");
+  }
+
+  @Test
   void ignoresABloomFilterThatDeniesTheChunksOwnMinimum() throws IOException {
     new HandmadeFile(
             INT,

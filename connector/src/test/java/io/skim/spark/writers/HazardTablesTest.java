@@ -7,13 +7,17 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.skim.spark.testing.Lake;
+import io.skim.spark.testing.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Cast;
@@ -43,20 +47,31 @@ class HazardTablesTest {
         softly -> {
           for (JsonNode query : description.get("queries")) {
             String sql = query.get("sql").asText();
-            List<List<String>> expected = expected(query.get("rows"));
+            Map<String, Run> runs = new LinkedHashMap<>();
             Lake.forgetFooters();
-            for (String run : List.of("cold", "warm", "without the rules")) {
-              softly
-                  .assertThat(rows(run.contains("rules") ? plain : ruled, sql))
-                  .as("%s, %s: %s", hazard.getFileName(), run, sql)
-                  .containsExactlyInAnyOrderElementsOf(expected);
+            Run cold = run(ruled, sql);
+            runs.put("cold", cold);
+            // After a plan that had every footer, a second one would be the same.
+            if (cold.metric("footersFetched") != cold.metric("filesTotal")) {
+              runs.put("warm", run(ruled, sql));
             }
+            runs.put("without the rules", run(plain, sql));
+            runs.forEach(
+                (name, run) ->
+                    softly
+                        .assertThat(run.rows())
+                        .as("%s, %s: %s", hazard.getFileName(), name, sql)
+                        .containsExactlyInAnyOrderElementsOf(expected(query.get("rows"))));
           }
         });
   }
 
   private static SparkSession session(Path hazard, JsonNode description, boolean rules) {
-    SparkSession spark = new Lake().set("spark.skim.rules.enabled", rules).skim();
+    SparkSession spark =
+        new Lake()
+            .set("spark.skim.rules.enabled", rules)
+            .set("spark.sql.ui.explainMode", "simple")
+            .skim();
     JsonNode conf = description.path("conf");
     conf.fieldNames().forEachRemaining(key -> spark.conf().set(key, conf.get(key).asText()));
     DataFrameReader reader = spark.read().format("skim");
@@ -69,29 +84,31 @@ class HazardTablesTest {
     return spark;
   }
 
-  private static List<List<String>> expected(JsonNode rows) {
-    List<List<String>> expected = new ArrayList<>();
+  private static List<String> expected(JsonNode rows) {
+    List<String> expected = new ArrayList<>();
     for (JsonNode row : rows) {
       List<String> values = new ArrayList<>();
       row.forEach(value -> values.add(value.asText()));
-      expected.add(values);
+      expected.add(String.join(" | ", values));
     }
     return expected;
   }
 
-  private static List<List<String>> rows(SparkSession spark, String sql) {
+  private static Run run(SparkSession spark, String sql) {
     SparkSession.setActiveSession(spark);
-    return spark.sql(sql).collectAsList().stream().map(HazardTablesTest::texts).toList();
+    Dataset<Row> query = spark.sql(sql);
+    List<String> rows = query.collectAsList().stream().map(HazardTablesTest::text).toList();
+    return new Run(rows, List.of(), query.queryExecution().executedPlan(), 0);
   }
 
   /** Casts after collecting, as a cast in the query would change its plan. */
-  private static List<String> texts(Row row) {
+  private static String text(Row row) {
     List<String> texts = new ArrayList<>();
     for (int i = 0; i < row.size(); i++) {
       Literal value = Literal.create(row.get(i), row.schema().fields()[i].dataType());
       texts.add(
           String.valueOf(new Cast(value, DataTypes.StringType, Option.apply("UTC")).eval(null)));
     }
-    return texts;
+    return String.join(" | ", texts);
   }
 }

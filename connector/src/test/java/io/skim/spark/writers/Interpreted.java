@@ -10,6 +10,8 @@ final class Interpreted {
     return new Lake()
         .set("spark.sql.codegen.wholeStage", false)
         .set("spark.sql.codegen.factoryMode", "NO_CODEGEN")
+        .set("spark.sql.ui.explainMode", "simple")
+        .set("spark.sql.shuffle.partitions", 1)
         .set("spark.sql.adaptive.enabled", false);
   }
 }

@@ -5,10 +5,8 @@ import static org.apache.spark.sql.functions.count;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.min;
-import static org.apache.spark.sql.functions.when;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.skim.spark.testing.Lake;
@@ -22,7 +20,6 @@ import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.AtomicType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -43,29 +40,38 @@ class ParquetTestingTest {
   }
 
   private void check(Path file) {
-    List<Row> rows = new ArrayList<>();
-    Throwable refusal =
-        catchThrowable(
-            () -> rows.addAll(lake.truth().read().parquet(file.toString()).collectAsList()));
-    if (refusal != null) {
+    Dataset<Row> stored;
+    List<Row> rows;
+    try {
+      stored = lake.truth().read().parquet(file.toString());
+      rows = stored.collectAsList();
+    } catch (Exception refusal) {
       failsClearly(file, refusal);
       return;
     }
-    lake.view("t", file);
-    assertThat(Lake.run(lake.skim().table("t")).rows())
-        .as("%s", file)
-        .isEqualTo(rows.stream().map(Lake::text).toList());
-
-    List<Column> columns = leaves(lake.truth().table("t").schema(), "");
-    columns = columns.subList(0, Math.min(columns.size(), MAX_COLUMNS));
+    List<Column> all = leaves(stored.schema(), "");
+    List<Column> columns = all.subList(0, Math.min(all.size(), MAX_COLUMNS));
     List<Column> extremes = new ArrayList<>();
     columns.forEach(column -> extremes.addAll(List.of(min(column), max(column), count(column))));
-    Row truth = aggregate(lake.truth(), extremes).collectAsList().get(0);
-    assertThat(Lake.run(aggregate(lake.skim(), extremes)).rows())
+    // One partition needs no shuffle, and Spark projects rows that are in memory without a job.
+    Row truth = aggregate(stored.coalesce(1), extremes).collectAsList().get(0);
+    Dataset<Row> inMemory = lake.truth().createDataFrame(rows, stored.schema());
+    List<Column> filters =
+        columns.isEmpty() || rows.isEmpty() ? List.of() : filters(inMemory, columns, truth);
+    List<Row> passes = inMemory.select(filters.toArray(Column[]::new)).collectAsList();
+
+    Dataset<Row> skim = lake.skim().read().format("skim").load(file.toString());
+    assertThat(Lake.run(skim).rows())
+        .as("%s", file)
+        .isEqualTo(rows.stream().map(Lake::text).toList());
+    assertThat(Lake.run(aggregate(skim, extremes)).rows())
         .as("MIN, MAX and COUNT of %s", file)
         .containsExactly(Lake.text(truth));
-    if (!columns.isEmpty() && !rows.isEmpty()) {
-      agreesUnderFilters(file, filters(columns, truth));
+    for (int i = 0; i < filters.size(); i++) {
+      int filter = i;
+      assertThat(skim.where(filters.get(i)).count())
+          .as("%s WHERE %s", file, filters.get(i))
+          .isEqualTo(passes.stream().filter(row -> Boolean.TRUE.equals(row.get(filter))).count());
     }
   }
 
@@ -87,8 +93,8 @@ class ParquetTestingTest {
    * A wrong NONE for any one column loses a row from an AND over a row's own values, and a wrong
    * ALL for any one column adds rows to an OR.
    */
-  private List<Column> filters(List<Column> columns, Row extremes) {
-    List<Row> rows = lake.truth().table("t").select(columns.toArray(Column[]::new)).collectAsList();
+  private static List<Column> filters(Dataset<Row> table, List<Column> columns, Row extremes) {
+    List<Row> rows = table.select(columns.toArray(Column[]::new)).collectAsList();
     List<Column> filters = new ArrayList<>();
     for (int row : IntStream.of(0, rows.size() / 2, rows.size() - 1).distinct().toArray()) {
       filters.add(
@@ -112,18 +118,8 @@ class ParquetTestingTest {
     return filters;
   }
 
-  private void agreesUnderFilters(Path file, List<Column> filters) {
-    List<Column> counts = filters.stream().map(filter -> count(when(filter, 1))).toList();
-    Row truth = aggregate(lake.truth(), counts).collectAsList().get(0);
-    for (int i = 0; i < filters.size(); i++) {
-      assertThat(lake.skim().table("t").where(filters.get(i)).count())
-          .as("%s WHERE %s", file, filters.get(i))
-          .isEqualTo(truth.getLong(i + 1));
-    }
-  }
-
-  private static Dataset<Row> aggregate(SparkSession spark, List<Column> afterCount) {
-    return spark.table("t").agg(count(lit(1)), afterCount.toArray(Column[]::new));
+  private static Dataset<Row> aggregate(Dataset<Row> table, List<Column> afterCount) {
+    return table.agg(count(lit(1)), afterCount.toArray(Column[]::new));
   }
 
   /** The columns and fields that hold one value a row. */

@@ -98,6 +98,11 @@ class PlantedFaults {
               "for (Key key : members)",
               "for (Key key : members.stream().limit(1).toList())"),
           new Fault(
+              "the index is asked for one key only",
+              "FileBloom.java",
+              "for (Key key : keys)",
+              "for (Key key : keys.stream().limit(1).toList())"),
+          new Fault(
               "a footer's count includes NULLs",
               "FooterAggregator.java",
               "return rows - column.nulls(group);",

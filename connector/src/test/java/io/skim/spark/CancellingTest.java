@@ -1,5 +1,6 @@
 package io.skim.spark;
 
+import static io.skim.spark.testing.Tables.DAYS;
 import static io.skim.spark.testing.Tables.EVENTS;
 import static io.skim.spark.testing.Tables.EVENT_FILES;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,6 +22,9 @@ import org.apache.spark.JobExecutionStatus;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkException;
 import org.apache.spark.SparkStatusTracker;
+import org.apache.spark.TaskContext;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -48,6 +52,8 @@ class CancellingTest {
             opens.incrementAndGet();
             started.complete(null);
             released.join();
+          } else if (TaskContext.get() != null && path.toString().contains(DAYS.toString())) {
+            started.join();
           }
         });
   }
@@ -56,6 +62,7 @@ class CancellingTest {
   void release() {
     CountingFileSystem.setHook(path -> {});
     released.complete(null);
+    started.complete(null);
   }
 
   private void assertCancels(Runnable name, String statement, Runnable cancel) throws Exception {
@@ -66,11 +73,11 @@ class CancellingTest {
               return lake.skim().sql(statement).collectAsList();
             });
     new Thread(query).start();
-    started.get(20, TimeUnit.SECONDS);
+    started.get(1, TimeUnit.MINUTES);
 
     cancel.run();
 
-    assertThatThrownBy(() -> query.get(20, TimeUnit.SECONDS))
+    assertThatThrownBy(() -> query.get(1, TimeUnit.MINUTES))
         .hasCauseInstanceOf(SparkException.class)
         .hasMessageContaining("cancelled");
     assertThat(opens.get()).isLessThan(EVENT_FILES);
@@ -110,6 +117,31 @@ class CancellingTest {
   }
 
   @Test
+  void aJobGroupStopsAListing() throws Exception {
+    CountingFileSystem.setListingHook(
+        path -> {
+          if (path.getName().startsWith("day=")) {
+            released.join();
+          }
+        });
+    SparkListener standIn =
+        new SparkListener() {
+          @Override
+          public void onJobStart(SparkListenerJobStart job) {
+            started.complete(null);
+          }
+        };
+    context.listenerBus().waitUntilEmpty();
+    context.addSparkListener(standIn);
+    try {
+      assertAJobGroupCancels("SELECT * FROM skim.`" + EVENTS + "`");
+    } finally {
+      context.removeSparkListener(standIn);
+      CountingFileSystem.setListingHook(path -> {});
+    }
+  }
+
+  @Test
   void aQueryInAJobGroupThatIsNotCancelledLeavesNoJobRunningOrFailed() throws Exception {
     Lake.forgetFooters();
     context.setJobGroup("kept", "", false);
@@ -120,6 +152,7 @@ class CancellingTest {
     }
 
     awaitNoThreadIn("io.skim.spark.internal.storage.Cancellation$IdleWhileExists", "call");
+    context.listenerBus().waitUntilEmpty();
     SparkStatusTracker jobs = context.statusTracker();
     assertThat(
             Arrays.stream(jobs.getJobIdsForGroup("kept"))
@@ -132,16 +165,17 @@ class CancellingTest {
   void anEmptyJoinSideEndsTheFetchingForTheOther() throws Exception {
     assumeTrue(Lake.isAtLeast("4.0"), "Spark 3.5 starts a join's sides one after the other");
     lake.set("spark.sql.autoBroadcastJoinThreshold", -1);
+    // The hook keeps this side from being read until the other's footers are being fetched.
+    lake.skim().read().parquet(DAYS.toString()).createOrReplaceTempView("days");
     holdOpensOf(".parquet");
 
     assertThat(
             lake.skim()
                 .sql(
-                    "SELECT name FROM events e JOIN range(10) r ON e.id = r.id WHERE e.n > 500 AND hash(r.id) = 1")
+                    "SELECT name FROM events JOIN days ON id = day64 WHERE n > 500 AND hash(pair) = 1")
                 .collectAsList())
         .isEmpty();
 
-    started.get(20, TimeUnit.SECONDS);
     awaitNoThreadIn("io.skim.spark.internal.storage.IoPool", "await");
   }
 

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
@@ -24,6 +25,7 @@ public class CountingFileSystem extends RawLocalFileSystem {
 
   private static final Queue<Open> OPENS = new ConcurrentLinkedQueue<>();
   private static volatile Hook hook = path -> {};
+  private static volatile Hook listingHook = path -> {};
 
   /** The openings since the last call. */
   public static List<Open> drain() {
@@ -36,6 +38,17 @@ public class CountingFileSystem extends RawLocalFileSystem {
 
   public static void setHook(Hook next) {
     hook = next;
+  }
+
+  /** Sets what runs before each listing of a directory. */
+  public static void setListingHook(Hook next) {
+    listingHook = next;
+  }
+
+  @Override
+  public FileStatus[] listStatus(Path path) throws IOException {
+    listingHook.beforeOpen(path);
+    return super.listStatus(path);
   }
 
   @Override

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.BlockLocation;
@@ -45,6 +46,7 @@ final class DirectoryWalker extends FileStatusCache {
   private final boolean ignoreMissing;
   private final boolean locate;
   private final Map<Path, Directory> walked = new HashMap<>();
+  private volatile boolean walking;
 
   DirectoryWalker(
       List<Path> roots,
@@ -62,7 +64,12 @@ final class DirectoryWalker extends FileStatusCache {
   @Override
   public synchronized Option<FileStatus[]> getLeafFiles(Path root) {
     if (walked.isEmpty()) {
-      walk();
+      walking = true;
+      try {
+        walk();
+      } finally {
+        walking = false;
+      }
     }
     Directory tree = walked.get(root);
     if (tree == null) {
@@ -102,13 +109,15 @@ final class DirectoryWalker extends FileStatusCache {
     FileSystem fs = directory.path.getFileSystem(conf);
     try {
       List<FileStatus> all =
-          ObjectListing.suits(fs) ? ObjectListing.filesBelow(fs, directory.path, hidden) : null;
+          ObjectListing.suits(fs)
+              ? ObjectListing.filesBelow(fs, directory.path, this::isHidden)
+              : null;
       if (all != null) {
         directory.files.addAll(all);
         return List.of();
       }
       for (FileStatus entry : entries(fs, directory.path)) {
-        if (hidden.test(entry.getPath().getName())) {
+        if (isHidden(entry.getPath().getName())) {
           continue;
         }
         if (entry.isDirectory()) {
@@ -123,6 +132,14 @@ final class DirectoryWalker extends FileStatusCache {
       }
     }
     return directory.children;
+  }
+
+  /** Also ends a listing of many pages that a cancelled walk has left running. */
+  private boolean isHidden(String name) {
+    if (!walking) {
+      throw new CancellationException();
+    }
+    return hidden.test(name);
   }
 
   private List<FileStatus> entries(FileSystem fs, Path path) throws IOException {

@@ -13,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,7 +100,8 @@ public final class IoPool {
   private static void run(int count, boolean local, boolean forQuery, Operation operation) {
     int threads = local ? Math.min(Runtime.getRuntime().availableProcessors(), THREADS) : THREADS;
     try {
-      if (count == 1 && !forQuery) {
+      // The caller runs a single operation itself, unless it has to watch for cancelling meanwhile.
+      if (count == 1 && !forQuery && (local || TaskContext.get() != null)) {
         operation.run(0);
       } else if (count > 0) {
         new IoPool(count, Math.min(count, threads), operation).await(forQuery);

@@ -105,6 +105,7 @@ public final class FactCache implements Serializable {
     return (T) (value instanceof SoftReference<?> soft ? soft.get() : value);
   }
 
+  /** Caches a value, or what a soft reference refers to, if this read may add so much. */
   public void put(Object subject, Object part, Object value, long size) {
     long bytes = size + ENTRY_BYTES;
     // One that cannot stay must not drive the others out first.

@@ -6,6 +6,7 @@ import io.skim.internal.footer.Selection;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.storage.FanOut;
 import io.skim.spark.internal.storage.OpenFile;
+import java.lang.ref.SoftReference;
 import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.fs.Path;
@@ -79,7 +80,10 @@ public final class FooterStore {
     }
     Footer earlier = known(file);
     Footer merged = earlier == null ? footer : footer.with(earlier);
-    cache.put(file, part(file), merged, (long) file.uri().length() + merged.weight());
+    // One that holds for a single listing is of no use after it, so it must not cost the JVM
+    // memory.
+    Object value = isInDoubt(file) ? new SoftReference<>(merged) : merged;
+    cache.put(file, part(file), value, (long) file.uri().length() + merged.weight());
     return merged;
   }
 }

@@ -31,6 +31,9 @@ public final class Main implements Callable<Integer> {
       description = "Only tests with this in their names.")
   private String test = "";
 
+  @Option(names = "--except", paramLabel = "TEXT", description = "No test with this in its name.")
+  private List<String> except = new ArrayList<>();
+
   @Option(names = "--failed", description = "Only tests that failed when they last ran.")
   private boolean failed;
 
@@ -78,7 +81,11 @@ public final class Main implements Callable<Integer> {
                 outcome.cause().printStackTrace(log);
               }
             })
-        .run(name -> name.contains(test) && (!failed || failures.has(suite.name(), name)));
+        .run(
+            name ->
+                name.contains(test)
+                    && except.stream().noneMatch(name::contains)
+                    && (!failed || failures.has(suite.name(), name)));
     if (test.isEmpty() && !failed && outcomes.stream().noneMatch(Outcome::scanned)) {
       outcomes.add(Outcome.fault("The whole suite", "skim's scan ran in none of its tests."));
     }

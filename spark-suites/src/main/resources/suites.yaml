@@ -19,6 +19,17 @@
         - SPARK-6330 regression test
 
 - suite: io.skim.suites.SkimFilterSuite
+  excused:
+    - reason: >-
+        Takes FilterExec out of the plan, and counts the rows that FileSourceScanExec gives through
+        parquet-java's record filter.
+      failure: 2 did not equal 1
+      tests:
+        - SPARK-11661 Still pushdown filters returned by unhandledFilters
+    - reason: Counts row groups by a test hook in Spark's class SpecificParquetRecordReaderBase.
+      failure: 0 was not greater than 0
+      tests:
+        - filter pushdown - StringPredicate
 
 - suite: org.apache.spark.sql.execution.datasources.parquet.ParquetSchemaSuite
 

@@ -1,6 +1,6 @@
 package io.skim.suites;
 
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -17,6 +17,7 @@ import org.scalatest.Suite;
 import org.scalatest.events.Event;
 import org.scalatest.events.TestCanceled;
 import org.scalatest.events.TestFailed;
+import org.scalatest.events.TestIgnored;
 import org.scalatest.events.TestStarting;
 import org.scalatest.events.TestSucceeded;
 import scala.Option;
@@ -29,7 +30,7 @@ import scala.jdk.javaapi.CollectionConverters;
 final class SuiteRun implements Reporter {
   private final Listed listed;
   private final Consumer<Outcome> outcomes;
-  private final Set<String> started = new HashSet<>();
+  private final Set<String> pending = new LinkedHashSet<>();
   private @Nullable ScanWatch watch;
 
   SuiteRun(Listed listed, Consumer<Outcome> outcomes) {
@@ -47,18 +48,33 @@ final class SuiteRun implements Reporter {
       gone.forEach(test -> outcomes.accept(Outcome.fault(test, "The suite has no such test.")));
       return;
     }
-    List<String> chosen = tests.stream().filter(wanted).toList();
-    List<String> allowed = chosen.stream().filter(test -> !listed.leavesOut(test)).toList();
-    if (!allowed.isEmpty()) {
-      suite.run(Option.empty(), only(suite, allowed)).waitUntilCompleted();
+    for (String test : tests.stream().filter(wanted).toList()) {
+      if (listed.leavesOut(test)) {
+        outcomes.accept(Outcome.leftOut(test));
+      } else {
+        pending.add(test);
+      }
     }
-    chosen.stream().filter(t -> !started.contains(t)).map(Outcome::leftOut).forEach(outcomes);
+    if (pending.isEmpty()) {
+      return;
+    }
+    try {
+      suite.run(Option.empty(), only(suite, pending)).waitUntilCompleted();
+    } catch (Exception | AssertionError e) {
+      // Such as the check after each test that no file is left open.
+      outcomes.accept(Outcome.of("The suite's set-up or clean-up", false, e, null));
+    }
+    pending.forEach(test -> outcomes.accept(Outcome.fault(test, "The suite ended before it.")));
+  }
+
+  private void report(Outcome outcome) {
+    pending.remove(outcome.test());
+    outcomes.accept(outcome);
   }
 
   @Override
   public void apply(Event event) {
     if (event instanceof TestStarting test) {
-      started.add(test.testName());
       watch = new ScanWatch();
       listed
           .switchedOff(test.testName())
@@ -69,18 +85,20 @@ final class SuiteRun implements Reporter {
       ended(test.testName(), test.throwable().get());
     } else if (event instanceof TestCanceled test) {
       Objects.requireNonNull(watch).end();
-      outcomes.accept(Outcome.leftOut(test.testName()));
+      report(Outcome.leftOut(test.testName()));
+    } else if (event instanceof TestIgnored test) {
+      report(Outcome.leftOut(test.testName()));
     }
   }
 
   private void ended(String test, @Nullable Throwable failure) {
     listed.switchedOff(test).ifPresent(key -> SparkSession.active().conf().unset(key));
     boolean scanned = Objects.requireNonNull(watch).end();
-    outcomes.accept(Outcome.of(test, scanned, failure, listed.excuse(test).orElse(null)));
+    report(Outcome.of(test, scanned, failure, listed.excuse(test).orElse(null)));
   }
 
   /** ScalaTest chooses tests by tag, so these get one. */
-  private Args only(Suite suite, List<String> tests) {
+  private Args only(Suite suite, Set<String> tests) {
     scala.collection.immutable.Set<String> tag = new Set1<>("chosen");
     var tagged =
         Map.from(

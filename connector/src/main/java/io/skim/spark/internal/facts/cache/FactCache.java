@@ -12,7 +12,6 @@ import io.skim.spark.internal.storage.Storage;
 import java.io.IOException;
 import java.io.Serializable;
 import java.lang.ref.SoftReference;
-import java.time.Duration;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Set;
@@ -24,7 +23,6 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
@@ -52,12 +50,11 @@ public final class FactCache implements Serializable {
   private static final Cache<Key, Entry> ENTRIES =
       Caffeine.newBuilder()
           .maximumWeight(DEFAULT_BYTES)
-          .weigher((Key key, Entry entry) -> entry.bytes())
-          // Only so that Caffeine knows which entries have been unused for longest.
-          .expireAfterAccess(Duration.ofDays(365))
+          .weigher((Key key, Entry entry) -> entry.bytes)
           .executor(Runnable::run)
           .build();
   private static final Policy.Eviction<Key, Entry> SIZE = ENTRIES.policy().eviction().orElseThrow();
+  private static final AtomicLong PUTS = new AtomicLong();
   private static final AtomicBoolean MAKING_ROOM = new AtomicBoolean();
   private static final Map<Key, CompletableFuture<Void>> UNDER_WAY = new ConcurrentHashMap<>();
   private static final Set<FileVersion> MISLEADING = ConcurrentHashMap.newKeySet();
@@ -65,7 +62,19 @@ public final class FactCache implements Serializable {
   /** Names some part of what is known of a subject, which is a file or an index's directory. */
   private record Key(String scope, Object subject, Object part) {}
 
-  private record Entry(Object value, int bytes) {}
+  private static final class Entry {
+    final Object value;
+    final int bytes;
+    // When it was last used, counted in puts. A lost update only makes it look older.
+    long used = PUTS.incrementAndGet();
+
+    Entry(Object value, int bytes) {
+      this.value = value;
+      this.bytes = bytes;
+    }
+  }
+
+  private record Aged(Key key, int bytes, long used) {}
 
   /** Reads what is not cached. */
   @FunctionalInterface
@@ -100,9 +109,13 @@ public final class FactCache implements Serializable {
   /** What is cached, or null. */
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // a part has one type of value
   public <T> @Nullable T get(Object subject, Object part) {
-    Entry entry = on ? ENTRIES.getIfPresent(new Key(scope, subject, part)) : null;
-    Object value = entry == null ? null : entry.value();
-    return (T) (value instanceof SoftReference<?> soft ? soft.get() : value);
+    // A plan looks up every file, and Caffeine's own note of each use would triple that time.
+    Entry entry = on ? ENTRIES.policy().getIfPresentQuietly(new Key(scope, subject, part)) : null;
+    if (entry == null) {
+      return null;
+    }
+    entry.used = PUTS.get();
+    return (T) (entry.value instanceof SoftReference<?> soft ? soft.get() : entry.value);
   }
 
   /** Caches a value, or what a soft reference refers to, if this read may add so much. */
@@ -136,11 +149,11 @@ public final class FactCache implements Serializable {
     if (excess > 0 && MAKING_ROOM.compareAndSet(false, true)) {
       try {
         AtomicLong wanted = new AtomicLong(excess + SIZE.getMaximum() / ROOM_SHARE);
-        // Caffeine's own order by age is only rough.
-        ENTRIES.policy().expireAfterAccess().orElseThrow().oldest(Stream::toList).stream()
-            .sorted(Comparator.comparingLong(Policy.CacheEntry::expiresAt))
-            .takeWhile(old -> wanted.getAndAdd(-old.weight()) > 0)
-            .forEachOrdered(old -> ENTRIES.invalidate(old.getKey()));
+        ENTRIES.asMap().entrySet().stream()
+            .map(each -> new Aged(each.getKey(), each.getValue().bytes, each.getValue().used))
+            .sorted(Comparator.comparingLong(Aged::used))
+            .takeWhile(old -> wanted.getAndAdd(-old.bytes()) > 0)
+            .forEachOrdered(old -> ENTRIES.invalidate(old.key()));
       } finally {
         MAKING_ROOM.set(false);
       }

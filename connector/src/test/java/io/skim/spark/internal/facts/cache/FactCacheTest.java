@@ -69,6 +69,16 @@ class FactCacheTest {
   }
 
   @Test
+  void keepsWhatIsStillInUse() {
+    fill(cache, "used", 20);
+    for (int table = 0; table < 10; table++) {
+      fill(cache, "passing" + table + "/", 30);
+
+      assertThat(held("used", 20)).isEqualTo(20);
+    }
+  }
+
+  @Test
   void losesNothingToAnEntryThatCannotFit() {
     fill(cache, "t", 10);
 

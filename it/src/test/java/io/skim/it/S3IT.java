@@ -195,7 +195,10 @@ class S3IT {
     loadNewTable(Map.of());
 
     assertThat(shell.sql(SUM)).containsExactly(SUM_OF_ALL);
-    assertThat(proxy.drain()).as("the check").anyMatch(request -> request.method().equals("HEAD"));
+    // The AWS SDK of Spark 3.5 takes the quotes off every ETag, so there those do not differ.
+    assertThat(proxy.drain().stream().anyMatch(request -> request.method().equals("HEAD")))
+        .as("a HEAD to check the object")
+        .isEqualTo(fault == Fate.MISTAGGED || !Build.LINE.equals("3.5"));
   }
 
   @Test

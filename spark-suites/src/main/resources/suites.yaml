@@ -52,6 +52,35 @@
 - suite: org.apache.spark.sql.execution.datasources.parquet.ParquetTypeWideningSuite
 
 - suite: org.apache.spark.sql.execution.datasources.parquet.ParquetRowIndexSuite
+  excused:
+    # This is every V1 case, and each stops before it compares row indexes. The next suite does that.
+    - reason: Count the partitions of FileSourceScanExec, once the query has run.
+      failure: 0 was not greater than 0
+      tests:
+        - row index generation - parquet-mr reader
+        - row index generation - parquet-mr reader, filtered
+        - row index generation - parquet-mr reader, filtered, small pages
+        - row index generation - parquet-mr reader, filtered, small pages, small row groups
+        - row index generation - parquet-mr reader, filtered, small pages, small row groups, small splits
+        - row index generation - parquet-mr reader, filtered, small row groups
+        - row index generation - parquet-mr reader, filtered, small row groups, small splits
+        - row index generation - parquet-mr reader, small pages
+        - row index generation - parquet-mr reader, small pages, small row groups
+        - row index generation - parquet-mr reader, small pages, small row groups, small splits
+        - row index generation - parquet-mr reader, small row groups
+        - row index generation - parquet-mr reader, small row groups, small splits
+        - row index generation - vectorized reader
+        - row index generation - vectorized reader, filtered
+        - row index generation - vectorized reader, filtered, small pages
+        - row index generation - vectorized reader, filtered, small pages, small row groups
+        - row index generation - vectorized reader, filtered, small pages, small row groups, small splits
+        - row index generation - vectorized reader, filtered, small row groups
+        - row index generation - vectorized reader, filtered, small row groups, small splits
+        - row index generation - vectorized reader, small pages
+        - row index generation - vectorized reader, small pages, small row groups
+        - row index generation - vectorized reader, small pages, small row groups, small splits
+        - row index generation - vectorized reader, small row groups
+        - row index generation - vectorized reader, small row groups, small splits
 
 - suite: org.apache.spark.sql.execution.datasources.parquet.ParquetFileMetadataStructRowIndexSuite
 

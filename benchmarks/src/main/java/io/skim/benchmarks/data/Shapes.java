@@ -58,13 +58,13 @@ public record Shapes(Path directory, SparkSession spark) {
         Map.of());
   }
 
-  /** 200 files of about 25 KB, with 12 scattered columns. */
+  /** 200 files of about 25 KB, with a rising {@code id} and 12 scattered columns. */
   public Path smallFiles() throws IOException {
     String columns =
         IntStream.range(0, 12)
             .mapToObj(i -> "pmod(hash(id, %d), 100000) c%d".formatted(i, i))
             .collect(Collectors.joining(", "));
-    return table("small", "SELECT " + columns + " FROM range(0, 100000, 1, 200)", Map.of());
+    return table("small", "SELECT id, " + columns + " FROM range(0, 100000, 1, 200)", Map.of());
   }
 
   private Path table(String name, String query, Map<String, String> options) throws IOException {

@@ -53,7 +53,13 @@ record BytesSection(Path data) implements Section {
               "Small files, a filter that skips nothing",
               Shapes::smallFiles,
               false,
-              "SELECT sum(c1) FROM t WHERE c7 > 50000"));
+              "SELECT sum(c1) FROM t WHERE c7 > 50000"),
+          new Case(
+              "small-half",
+              "Small files, a filter that skips half",
+              Shapes::smallFiles,
+              false,
+              "SELECT sum(c1) FROM t WHERE id >= 50000"));
 
   private interface Table {
     Path of(Shapes shapes) throws IOException;

@@ -124,6 +124,18 @@ class ReplaceParquetTest {
         .contains("it is bucketed", "OtherFormat", "is a stream");
   }
 
+  @Test
+  void leavesAReadToSparkIfItsSkippingIsTurnedOff() {
+    Dataset<Row> unfiltered =
+        lake.skim().read().option("parquet.filter.stats.enabled", false).parquet(EVENTS.toString());
+    assertThat(Lake.run(unfiltered.where("id = 1")).explain()).contains("FileScan parquet");
+
+    lake.set("spark.sql.parquet.filterPushdown", false);
+
+    assertThat(Lake.run(lake.skim().read().parquet(EVENTS.toString()).where("id = 1")).explain())
+        .contains("FileScan parquet");
+  }
+
   private List<String> streamDays() {
     try {
       lake.skim()

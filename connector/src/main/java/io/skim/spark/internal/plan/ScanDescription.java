@@ -1,6 +1,5 @@
 package io.skim.spark.internal.plan;
 
-
 import io.skim.internal.footer.FileSchema;
 import io.skim.internal.footer.ScanColumn;
 import io.skim.internal.footer.StoredType;

@@ -12,6 +12,7 @@ import org.apache.parquet.hadoop.api.InitContext;
 import org.apache.parquet.hadoop.api.ReadSupport;
 import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.MessageColumnIO;
+import org.apache.parquet.io.ParquetDecodingException;
 import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.io.api.RecordMaterializer;
 import org.apache.parquet.schema.MessageType;
@@ -62,7 +63,12 @@ final class RecordCursor implements SplitCursor<InternalRow> {
       metadata.setLong(rowIndexField, part.nextRowIndex());
     }
     part.take(1);
-    return row.apply(records == null ? InternalRow.empty() : records.read(), constants);
+    try {
+      return row.apply(records == null ? InternalRow.empty() : records.read(), constants);
+    } catch (RuntimeException e) {
+      // Spark's row reader fails with this cause, and jobs look for it.
+      throw new ParquetDecodingException("a row cannot be decoded: " + e.getMessage(), e);
+    }
   }
 
   private boolean nextPart() throws IOException {

@@ -1,6 +1,5 @@
 package io.skim.spark.internal.scan;
 
-
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Spark42;
 import io.skim.spark.internal.expression.ReadSchema;

@@ -1,6 +1,5 @@
 package io.skim.spark.internal.scan;
 
-
 import io.skim.spark.internal.expression.Keys;
 import io.skim.spark.internal.expression.V2Expressions;
 import io.skim.spark.internal.plan.Aggregation;

@@ -37,6 +37,11 @@ public final class OpenFile implements InputFile, Closeable {
   /** Local reads are either small or bypass the buffer, so a large one only reads too much. */
   private static final int LOCAL_BUFFER_BYTES = 4 << 10;
 
+  /**
+   * Ranges that touch share one array of at most this size, as a larger one is hard to allocate.
+   */
+  private static final int MAX_RUN_BYTES = 64 << 20;
+
   private final FileVersion version;
   private final Path path;
   private final FSDataInputStream in;
@@ -151,7 +156,9 @@ public final class OpenFile implements InputFile, Closeable {
         throw new EOFException("it has no " + range.length() + " bytes at " + range.offset());
       }
       ByteRange last = runs.isEmpty() ? null : runs.get(runs.size() - 1);
-      if (last != null && last.end() == range.offset() && range.end() - last.offset() < 1 << 30) {
+      if (last != null
+          && last.end() == range.offset()
+          && range.end() - last.offset() <= MAX_RUN_BYTES) {
         runs.set(runs.size() - 1, new ByteRange(last.offset(), last.length() + range.length()));
       } else {
         runs.add(range);

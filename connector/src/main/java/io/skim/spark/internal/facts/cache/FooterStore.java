@@ -80,8 +80,7 @@ public final class FooterStore {
     }
     Footer earlier = known(file);
     Footer merged = earlier == null ? footer : footer.with(earlier);
-    // One that holds for a single listing is of no use after it, so it must not cost the JVM
-    // memory.
+    // A footer that holds for one listing only is of no use after it, so the JVM may drop it.
     Object value = isInDoubt(file) ? new SoftReference<>(merged) : merged;
     cache.put(file, part(file), value, (long) file.uri().length() + merged.weight());
     return merged;

@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.parquet.hadoop.ParquetInputFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
@@ -96,7 +99,21 @@ final class ParquetReplacement {
         .isDefined()) {
       return "it has a column that Spark's reader fills with row numbers";
     }
-    return null;
+    // A job turns these off for files whose statistics are false.
+    if (!conf.parquetFilterPushDown()) {
+      return SQLConf.PARQUET_FILTER_PUSHDOWN_ENABLED().key() + " is false";
+    }
+    Configuration hadoop =
+        files.sparkSession().sessionState().newHadoopConfWithOptions(files.options());
+    return Stream.of(
+            ParquetInputFormat.STATS_FILTERING_ENABLED,
+            ParquetInputFormat.DICTIONARY_FILTERING_ENABLED,
+            ParquetInputFormat.COLUMN_INDEX_FILTERING_ENABLED,
+            ParquetInputFormat.BLOOM_FILTERING_ENABLED)
+        .filter(key -> !hadoop.getBoolean(key, true))
+        .map(key -> key + " is false")
+        .findFirst()
+        .orElse(null);
   }
 
   /** Asks the metastore for only the partitions that the filters can match, as Spark would. */

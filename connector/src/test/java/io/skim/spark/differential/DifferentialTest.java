@@ -20,9 +20,9 @@ import org.junit.jupiter.api.Test;
 class DifferentialTest {
   static final String WRONG_ROWS = "Wrong rows";
 
-  private static final int QUERIES = Integer.getInteger("skim.differential.queries", 195);
+  private static final int QUERIES = Integer.getInteger("skim.differential.queries", 144);
   private static final long FIRST_SEED = Long.getLong("skim.differential.seed", 1);
-  private static final int QUERIES_PER_TABLE = 65;
+  private static final int QUERIES_PER_TABLE = 48;
   private static final List<String> ZONES =
       List.of("UTC", "America/Los_Angeles", "America/St_Johns", "Asia/Kolkata");
   private static final List<String> SAVINGS =

@@ -51,8 +51,9 @@ class HazardTablesTest {
             Lake.forgetFooters();
             Run cold = run(ruled, sql);
             runs.put("cold", cold);
-            // After a plan that had every footer, a second one would be the same.
-            if (cold.metric("footersFetched") != cold.metric("filesTotal")) {
+            // After a plan that fetched no footer, or every one, a second plan would be the same.
+            long fetched = cold.metric("footersFetched");
+            if (fetched > 0 && fetched != cold.metric("filesTotal")) {
               runs.put("warm", run(ruled, sql));
             }
             runs.put("without the rules", run(plain, sql));

@@ -67,7 +67,7 @@
     <test.jvm.args>-Xms1g -Xmx1g -Xss4m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
       -XX:ReservedCodeCacheSize=400m -XX:MetaspaceSize=400m</test.jvm.args>
     <!-- The folder with the hazard tables and Parquet's public test files. -->
-    <skim.shared>${maven.multiModuleProjectDirectory}/../shared</skim.shared>
+    <test.shared>${maven.multiModuleProjectDirectory}/../shared</test.shared>
   </properties>
 
   <dependencyManagement>
@@ -154,7 +154,7 @@
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>
             <systemPropertyVariables>
-              <skim.shared>${skim.shared}</skim.shared>
+              <skim.shared>${test.shared}</skim.shared>
               <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>
               <jqwik.reporting.onlyfailures>true</jqwik.reporting.onlyfailures>
             </systemPropertyVariables>

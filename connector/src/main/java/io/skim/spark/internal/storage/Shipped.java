@@ -23,7 +23,14 @@ public final class Shipped<T extends Serializable> implements Serializable {
   private final byte[] inline;
   private final @Nullable Broadcast<byte[]> broadcast;
 
+  // Spark destroys a broadcast that nothing on the driver refers to, and bytes refer to none of
+  // those
+  // in the value. An RDD can outlive all else of its query, so this keeps them.
+  @SuppressWarnings({"unused", "FieldCanBeLocal"})
+  private final transient T original;
+
   public Shipped(SparkContext context, T value) {
+    this.original = value;
     byte[] bytes = toBytes(value);
     boolean small = bytes.length <= MAX_INLINE_BYTES;
     this.inline = small ? bytes : new byte[0];

@@ -23,9 +23,8 @@ public final class Shipped<T extends Serializable> implements Serializable {
   private final byte[] inline;
   private final @Nullable Broadcast<byte[]> broadcast;
 
-  // Spark destroys a broadcast that nothing on the driver refers to, and bytes refer to none of
-  // those
-  // in the value. An RDD can outlive all else of its query, so this keeps them.
+  // Spark destroys a broadcast that nothing on the driver refers to, and the bytes refer to none.
+  // An RDD can outlive all else of its query, so this keeps the broadcasts in the value.
   @SuppressWarnings({"unused", "FieldCanBeLocal"})
   private final transient T original;
 

@@ -56,7 +56,7 @@ public final class OpenFile implements InputFile, Closeable {
     this.path = path;
     this.in = in;
     this.vectored =
-        !Storage.isLocal(path) && conf.getBoolean("parquet.hadoop.vectored.io.enabled", true);
+        Storage.isObjectStore(path) && conf.getBoolean("parquet.hadoop.vectored.io.enabled", true);
     try {
       this.tail = FileTail.read(this::fetch, version.length(), guess);
     } catch (Throwable e) {

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileRange;
-import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.hadoop.util.functional.FutureIO;
 import org.jspecify.annotations.Nullable;
 
@@ -15,12 +14,10 @@ import org.jspecify.annotations.Nullable;
 final class VectoredReads {
   private VectoredReads() {}
 
-  /** The bytes of each range, or null if the store has no way to fetch them together. */
+  /** The bytes of each range. A store that cannot fetch them together does so one by one. */
   static @Nullable List<ByteBuffer> read(FSDataInputStream in, List<ByteRange> ranges)
       throws IOException {
-    if (!in.hasCapability(StreamCapabilities.VECTOREDIO)) {
-      return null;
-    }
+
     List<FileRange> asked =
         ranges.stream()
             .map(each -> FileRange.createFileRange(each.offset(), each.length()))

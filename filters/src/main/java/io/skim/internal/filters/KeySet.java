@@ -105,9 +105,7 @@ public final class KeySet implements Serializable {
   }
 
   public boolean contains(Key key) {
-    return key instanceof Key.Num number
-        ? contains(number.value())
-        : rank(((Key.Bytes) key).value()) % 2 == 1;
+    return key instanceof Key.Num number ? contains(number.value()) : rank(key) % 2 == 1;
   }
 
   /** As {@link #contains(Key)}, for testing many numbers. */
@@ -168,9 +166,9 @@ public final class KeySet implements Serializable {
   /** The members from {@code start} up to but not including {@code end}, found by a search. */
   public KeySet within(Key start, Key end) {
     Builder builder = new Builder(kind);
-    int rank =
-        start instanceof Key.Num number ? rank(number.value()) : rank(((Key.Bytes) start).value());
-    for (int range = rank / 2; range < ranges() && start(range).compareTo(end) < 0; range++) {
+    for (int range = rank(start) / 2;
+        range < ranges() && start(range).compareTo(end) < 0;
+        range++) {
       Key own = end(range);
       builder.add(
           start(range).compareTo(start) > 0 ? start(range) : start,
@@ -231,6 +229,10 @@ public final class KeySet implements Serializable {
   int rank(long key) {
     int found = Arrays.binarySearch(numbers, key);
     return found < 0 ? -found - 1 : found + 1;
+  }
+
+  private int rank(Key key) {
+    return key instanceof Key.Num number ? rank(number.value()) : rank(((Key.Bytes) key).value());
   }
 
   int rank(byte[] key) {

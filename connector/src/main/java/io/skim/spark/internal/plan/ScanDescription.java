@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.DynamicPruningExpression;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -38,7 +39,7 @@ public final class ScanDescription {
     this.spec = spec;
     this.schema = spec.schema();
     for (Expression filter : spec.filters()) {
-      if (Expressions.hasSubquery(filter)) {
+      if (filter instanceof DynamicPruningExpression || Expressions.hasSubquery(filter)) {
         runtimeFilters.add(filter);
       } else if (Trees.any(
           filter, node -> node.children().isEmpty() && !(node instanceof Literal))) {

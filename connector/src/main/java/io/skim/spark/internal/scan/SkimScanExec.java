@@ -62,7 +62,7 @@ public final class SkimScanExec extends JavaPlan {
   }
 
   /** All that the scan is asked for. */
-  ScanSpec spec() {
+  public ScanSpec spec() {
     return Objects.requireNonNull(scan)
         .spec()
         .where(
@@ -71,8 +71,35 @@ public final class SkimScanExec extends JavaPlan {
                 .toList());
   }
 
-  private ScannedTable table() {
+  public ScannedTable table() {
     return Objects.requireNonNull(scan).table();
+  }
+
+  /** The filters that the scan may use, and need not. */
+  public List<Expression> filters() {
+    return Scala.list(filters);
+  }
+
+  /** Whether an expression is of the table's own columns, so that a filter on it can be added. */
+  public boolean canFilterBy(Expression key) {
+    // Which rows a limit keeps must not depend on what is above it.
+    return Objects.requireNonNull(scan).spec().limit() == null
+        && key.references().subsetOf(producedAttributes());
+  }
+
+  /** This scan with other {@link #filters}. */
+  public SkimScanExec withFilters(List<Expression> others) {
+    SkimScanExec copy = new SkimScanExec(output, Scala.seq(others), scan);
+    copy.copyTagsFrom(this);
+    return copy;
+  }
+
+  /** Adds a note for EXPLAIN, unless the scan has it already. */
+  public void remark(String note) {
+    String held = Scala.orNull(getTagValue(REMARK));
+    if (held == null || !held.contains(note)) {
+      setTagValue(REMARK, held == null ? note : held + ", " + note);
+    }
   }
 
   /** Plans the scan, once. */

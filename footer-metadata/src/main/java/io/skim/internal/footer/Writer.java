@@ -28,6 +28,11 @@ public record Writer(String createdBy, String orders, Calendar calendar) impleme
     return applications().stream().allMatch(Application::startsPagesAtRows);
   }
 
+  /** Whether every program that wrote the file is one whose statistics have been checked. */
+  public boolean isChecked() {
+    return applications().stream().allMatch(Application::isChecked);
+  }
+
   /** Every program whose statistics may be in the file. */
   List<Application> applications() {
     return Arrays.stream(createdBy.split("\n", -1)).map(Application::parse).toList();

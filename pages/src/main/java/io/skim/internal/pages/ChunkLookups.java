@@ -114,13 +114,7 @@ final class ChunkLookups {
         filter.columns().get(column) instanceof ScanColumn.TextTest text ? text : null;
     int held = test == null ? column : test.text();
     ColumnSummarizer stored = stored(held);
-    List<byte[]> entries =
-        stored == null
-            ? null
-            : dictionaries
-                .computeIfAbsent(
-                    held, absent -> Optional.ofNullable(group.dictionary(stored.leaf(footer))))
-                .orElse(null);
+    List<byte[]> entries = dictionary(held);
     if (stored == null || entries == null) {
       return false;
     }
@@ -132,6 +126,17 @@ final class ChunkLookups {
       }
     }
     return true;
+  }
+
+  /** A column's dictionary, or null unless it has one for all its values, and they have keys. */
+  @Nullable List<byte[]> dictionary(int column) {
+    ColumnSummarizer stored = stored(column);
+    return stored == null
+        ? null
+        : dictionaries
+            .computeIfAbsent(
+                column, absent -> Optional.ofNullable(group.dictionary(stored.leaf(footer))))
+            .orElse(null);
   }
 
   /** What reads a column, or null unless the file has it in a form that has sure keys. */

@@ -1,5 +1,7 @@
 package io.skim.internal.pages;
 
+import io.skim.internal.pages.decode.Page;
+import io.skim.internal.pages.decode.PageSource;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -7,20 +9,19 @@ import java.util.Deque;
 import org.apache.parquet.column.page.DataPage;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageReader;
-import org.apache.parquet.compression.CompressionCodecFactory.BytesInputDecompressor;
 import org.apache.parquet.io.ParquetDecodingException;
 import org.jspecify.annotations.Nullable;
 
-/** The fetched pages of one column chunk, in the form that Spark's and Parquet's decoders take. */
-final class ChunkPages implements PageReader {
+/** The fetched pages of one column chunk, for skim's decoder or for Spark's and Parquet's. */
+final class ChunkPages implements PageReader, PageSource {
   private record Placed(StoredPage page, long firstRow, int rows) {}
 
-  private final BytesInputDecompressor codec;
+  private final PageCodec codec;
   private final Deque<Placed> pages = new ArrayDeque<>();
   private @Nullable StoredPage dictionary;
   private long values;
 
-  ChunkPages(BytesInputDecompressor codec) {
+  ChunkPages(PageCodec codec) {
     this.codec = codec;
   }
 
@@ -44,6 +45,17 @@ final class ChunkPages implements PageReader {
   void add(StoredPage page, long firstRow, int rows) {
     pages.add(new Placed(page, firstRow, rows));
     values += page.values();
+  }
+
+  @Override
+  public @Nullable Page dictionaryPage() {
+    return dictionary == null ? null : dictionary.toPage(codec, -1, -1);
+  }
+
+  @Override
+  public @Nullable Page nextPage() {
+    Placed next = pages.poll();
+    return next == null ? null : next.page().toPage(codec, next.firstRow(), next.rows());
   }
 
   @Override

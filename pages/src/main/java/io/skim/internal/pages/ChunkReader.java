@@ -1,6 +1,7 @@
 package io.skim.internal.pages;
 
 import io.skim.internal.filters.RowSelection;
+import io.skim.internal.pages.decode.Page;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -22,6 +23,11 @@ interface ChunkReader {
   @Nullable BloomFilter bloomFilter(int leaf) throws IOException;
 
   @Nullable DictionaryPage dictionary(int leaf) throws IOException;
+
+  /** The {@link #dictionary}, for skim's decoder. */
+  default @Nullable Page dictionaryPage(int leaf) throws IOException {
+    return LibraryPages.of(dictionary(leaf));
+  }
 
   /** Every page of some columns. */
   PageReadStore whole(MessageType columns) throws IOException;

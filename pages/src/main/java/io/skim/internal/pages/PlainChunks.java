@@ -3,6 +3,7 @@ package io.skim.internal.pages;
 import io.skim.internal.filters.RowSelection;
 import io.skim.internal.footer.ByteRange;
 import io.skim.internal.footer.ColumnChunk;
+import io.skim.internal.pages.decode.Page;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -22,7 +23,6 @@ import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.apache.parquet.compression.CompressionCodecFactory;
-import org.apache.parquet.compression.CompressionCodecFactory.BytesInputDecompressor;
 import org.apache.parquet.format.BloomFilterHeader;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.Util;
@@ -121,6 +121,17 @@ final class PlainChunks implements ChunkReader {
 
   @Override
   public @Nullable DictionaryPage dictionary(int leaf) throws IOException {
+    StoredPage page = firstPage(leaf);
+    return page.isDictionary() ? page.toDictionary(codec(chunks.regular(leaf))) : null;
+  }
+
+  @Override
+  public @Nullable Page dictionaryPage(int leaf) throws IOException {
+    StoredPage page = firstPage(leaf);
+    return page.isDictionary() ? page.toPage(codec(chunks.regular(leaf)), -1, -1) : null;
+  }
+
+  private StoredPage firstPage(int leaf) throws IOException {
     ColumnChunk chunk = chunks.regular(leaf);
     long start = chunk.pages().offset();
     int length = chunk.dictionaryLength();
@@ -130,9 +141,7 @@ final class PlainChunks implements ChunkReader {
           file.get(new ByteRange(start, Math.min(HEADER_BYTES, chunk.pages().length())));
       length = StoredPage.header(first).getCompressed_page_size() + first.position();
     }
-    StoredPage page =
-        StoredPage.next(file.get(new ByteRange(start, length)), handling.verifiesChecksums());
-    return page.isDictionary() ? page.toDictionary(codec(chunk)) : null;
+    return StoredPage.next(file.get(new ByteRange(start, length)), handling.verifiesChecksums());
   }
 
   @Override
@@ -149,26 +158,34 @@ final class PlainChunks implements ChunkReader {
     Map<ColumnDescriptor, PageReader> readers = new HashMap<>();
     for (Map.Entry<Integer, ByteRange> place : places.entrySet()) {
       int leaf = place.getKey();
-      ColumnChunk chunk = chunks.regular(leaf);
-      ByteBuffer rest = file.get(place.getValue());
-      ByteBuffer first =
-          place.getValue().equals(chunk.pages()) ? rest : file.get(dictionaryOf(chunk));
-      ChunkPages pages = new ChunkPages(codec(chunk));
-      while (pages.getTotalValueCount() < chunk.values()) {
-        StoredPage page =
-            StoredPage.next(first.hasRemaining() ? first : rest, handling.verifiesChecksums());
-        if (page.isData()) {
-          pages.add(page, -1, 0);
-        } else if (page.isDictionary()) {
-          pages.setDictionary(page);
-        }
+      try {
+        readers.put(schema.column(leaf), allPages(chunks.regular(leaf), place.getValue()));
+      } catch (IrregularChunkException e) {
+        String name = String.join(".", schema.column(leaf).getPath());
+        throw new IrregularChunkException("in column " + name + ", " + e.getMessage(), e);
       }
-      if (pages.getTotalValueCount() != chunk.values()) {
-        throw new IrregularChunkException("its pages hold more values than the footer says");
-      }
-      readers.put(schema.column(leaf), pages);
     }
     return new Store(readers, chunks.rows(), null);
+  }
+
+  /** The pages of a chunk that was fetched in one place, or else its dictionary apart. */
+  private ChunkPages allPages(ColumnChunk chunk, ByteRange place) throws IOException {
+    ByteBuffer rest = file.get(place);
+    ByteBuffer first = place.equals(chunk.pages()) ? rest : file.get(dictionaryOf(chunk));
+    ChunkPages pages = new ChunkPages(codec(chunk));
+    while (pages.getTotalValueCount() < chunk.values()) {
+      StoredPage page =
+          StoredPage.next(first.hasRemaining() ? first : rest, handling.verifiesChecksums());
+      if (page.isData()) {
+        pages.add(page, -1, 0);
+      } else if (page.isDictionary()) {
+        pages.setDictionary(page);
+      }
+    }
+    if (pages.getTotalValueCount() != chunk.values()) {
+      throw new IrregularChunkException("its pages hold more values than the footer says");
+    }
+    return pages;
   }
 
   @Override
@@ -216,7 +233,7 @@ final class PlainChunks implements ChunkReader {
 
   private ChunkPages checked(int leaf, List<Wanted> wanted) throws IOException {
     ColumnChunk chunk = chunks.regular(leaf);
-    BytesInputDecompressor codec = codec(chunk);
+    PageCodec codec = codec(chunk);
     ChunkPages pages = new ChunkPages(codec);
     for (Wanted next : wanted) {
       ByteBuffer bytes = file.get(next.bytes());
@@ -240,12 +257,13 @@ final class PlainChunks implements ChunkReader {
     return new ByteRange(chunk.pages().offset(), chunk.dictionaryLength());
   }
 
-  private BytesInputDecompressor codec(ColumnChunk chunk) throws IrregularChunkException {
+  private PageCodec codec(ColumnChunk chunk) throws IrregularChunkException {
     CompressionCodec codec = CompressionCodec.findByValue(chunk.codec());
     if (codec == null) {
       throw new IrregularChunkException("its compression is unknown");
     }
-    return handling.codecs().getDecompressor(CompressionCodecName.fromParquet(codec));
+    CompressionCodecName name = CompressionCodecName.fromParquet(codec);
+    return new PageCodec(name, handling.codecs().getDecompressor(name));
   }
 
   private ByteBufferInputStream stream(ByteRange place) throws IOException {

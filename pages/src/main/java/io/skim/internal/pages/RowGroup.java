@@ -3,7 +3,11 @@ package io.skim.internal.pages;
 import io.skim.internal.filters.RowSelection;
 import io.skim.internal.footer.ByteRange;
 import io.skim.internal.footer.ColumnChunk;
+import io.skim.internal.pages.decode.Page;
+import io.skim.internal.pages.decode.PageSource;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -14,11 +18,14 @@ import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.apache.parquet.internal.column.columnindex.ColumnIndex;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
+import org.apache.parquet.io.ParquetDecodingException;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +44,13 @@ public final class RowGroup {
    *
    * @param rows the rows that it will give, which may be more than were asked for
    */
-  public record Pages(PageReadStore store, RowSelection rows) {}
+  public record Pages(PageReadStore store, RowSelection rows) {
+    /** The pages of one column, for skim's decoder. */
+    public PageSource of(ColumnDescriptor column) {
+      PageReader reader = store.getPageReader(column);
+      return reader instanceof PageSource own ? own : new LibraryPages(reader);
+    }
+  }
 
   /** Opens the reader of chunks that are not regular. */
   @FunctionalInterface
@@ -132,6 +145,29 @@ public final class RowGroup {
     return page == null ? null : optional(() -> new ChunkDictionary(schema.column(leaf), page));
   }
 
+  /** The dictionary of a column, or null unless all its values are in one. */
+  public @Nullable Page dictionaryPage(ColumnDescriptor column) {
+    int leaf = schema.leafOf(column);
+    ColumnChunk chunk = chunks.get(leaf);
+    return chunk == null || !chunk.onlyDictionary()
+        ? null
+        : optional(() -> reader.dictionaryPage(leaf));
+  }
+
+  /** Whether an offset index has turned out to be wrong, and so any selection made with one. */
+  public boolean hasMisled() {
+    return misleads;
+  }
+
+  /** Fetches the pages of some columns that hold any of some rows, or else all their pages. */
+  public Pages fetch(MessageType columns, RowSelection rows) throws IOException {
+    int[] leaves = schema.leavesOf(columns);
+    boolean saves =
+        Arrays.stream(leaves).allMatch(this::hasOffsetIndex)
+            && !Arrays.stream(leaves).allMatch(this::isOnePage);
+    return read(columns, saves ? rows : RowSelection.all(rows()));
+  }
+
   /** The least selection that holds the wanted rows, and that some columns can be read for. */
   public RowSelection readable(MessageType columns, RowSelection wanted) {
     if (wanted.isEmpty() || wanted.count() == rows()) {
@@ -188,7 +224,14 @@ public final class RowGroup {
     try {
       return new Pages(reader.whole(columns), RowSelection.all(rows()));
     } catch (IrregularChunkException e) {
-      return new Pages(lastResort.get().whole(columns), RowSelection.all(rows()));
+      try {
+        return new Pages(lastResort.get().whole(columns), RowSelection.all(rows()));
+      } catch (FileNotFoundException | InterruptedIOException notDamage) {
+        throw notDamage;
+      } catch (IOException | RuntimeException unnamed) {
+        // parquet-java does not say which column it fails on.
+        throw new ParquetDecodingException(e.getMessage() + ": " + unnamed.getMessage(), unnamed);
+      }
     }
   }
 

@@ -92,6 +92,18 @@ public final class RowSelector {
     return rows.count() < all.count() && lookups.foundContradiction() ? all : rows;
   }
 
+  /**
+   * Whether a chunk's dictionary can be believed to hold all its values, where the footer says so.
+   *
+   * @param column its number in the filter, or negative if it has no statistics to check it by
+   */
+  public boolean believesDictionary(int column, ParquetFile.Group place, RowGroup group) {
+    ChunkLookups lookups = new ChunkLookups(filter, statistics, footer, place.number(), group);
+    return column >= 0 && lookups.dictionary(column) != null
+        ? !lookups.foundContradiction()
+        : footer.writer().isChecked();
+  }
+
   private Optional<PageStatistics> pagesOf(int column, int number, RowGroup group) {
     ColumnSummarizer stored = use.pageIndex() ? statistics.summarizer(column) : null;
     Summaries chunk = byFooter.summaries(column);

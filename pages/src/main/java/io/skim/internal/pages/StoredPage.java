@@ -1,5 +1,7 @@
 package io.skim.internal.pages;
 
+import io.skim.internal.pages.decode.Page;
+import io.skim.internal.pages.decode.PageBuffer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32;
@@ -15,7 +17,6 @@ import org.apache.parquet.column.page.DataPageV2;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.values.ValuesReader;
 import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
-import org.apache.parquet.compression.CompressionCodecFactory.BytesInputDecompressor;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.DictionaryPageHeader;
@@ -107,7 +108,7 @@ record StoredPage(PageHeader header, ByteBuffer body) {
    * How many rows a data page holds, or -1 if it starts in the middle of one. In a list or a map,
    * only the repetition levels tell: each row starts with a 0.
    */
-  int rows(ColumnDescriptor column, BytesInputDecompressor codec) throws IOException {
+  int rows(ColumnDescriptor column, PageCodec codec) throws IOException {
     if (column.getMaxRepetitionLevel() == 0) {
       return values();
     }
@@ -138,7 +139,7 @@ record StoredPage(PageHeader header, ByteBuffer body) {
     int next() throws IOException;
   }
 
-  DictionaryPage toDictionary(BytesInputDecompressor codec) throws IOException {
+  DictionaryPage toDictionary(PageCodec codec) throws IOException {
     DictionaryPageHeader own = header.getDictionary_page_header();
     return new DictionaryPage(decompress(codec, 0), own.getNum_values(), named(own.getEncoding()));
   }
@@ -148,7 +149,7 @@ record StoredPage(PageHeader header, ByteBuffer body) {
    *
    * @param firstRow the number of its first row in the row group, or -1 if no page is left out
    */
-  DataPage toData(BytesInputDecompressor codec, long firstRow, int rows) throws IOException {
+  DataPage toData(PageCodec codec, long firstRow, int rows) throws IOException {
     int size = header.getUncompressed_page_size();
     if (isV1()) {
       DataPageHeader v1 = header.getData_page_header();
@@ -200,7 +201,51 @@ record StoredPage(PageHeader header, ByteBuffer body) {
             null);
   }
 
-  private BytesInput decompress(BytesInputDecompressor codec, int from) throws IOException {
+  /**
+   * The page for skim's decoder.
+   *
+   * @param firstRow the number of its first row in the row group, or -1 if no page is left out
+   */
+  Page toPage(PageCodec codec, long firstRow, int rows) {
+    if (isDictionary()) {
+      DictionaryPageHeader own = header.getDictionary_page_header();
+      return new Closed(this, codec, own.getNum_values(), -1, -1, named(own.getEncoding()));
+    }
+    return new Closed(this, codec, values(), firstRow, firstRow < 0 ? -1 : rows, named(encoding()));
+  }
+
+  private record Closed(
+      StoredPage page, PageCodec codec, int values, long firstRow, int rows, Encoding encoding)
+      implements Page {
+    @Override
+    public void open(PageBuffer buffer) throws IOException {
+      page.open(codec, buffer);
+    }
+  }
+
+  private void open(PageCodec codec, PageBuffer buffer) throws IOException {
+    int size = header.getUncompressed_page_size();
+    if (header.getType() != PageType.DATA_PAGE_V2) {
+      codec.decompress(body, size, buffer, 0);
+      if (isV1()) {
+        DataPageHeader v1 = header.getData_page_header();
+        buffer.holdsV1(
+            named(v1.getRepetition_level_encoding()), named(v1.getDefinition_level_encoding()));
+      }
+      return;
+    }
+    DataPageHeaderV2 v2 = header.getData_page_header_v2();
+    int levels = v2.getRepetition_levels_byte_length() + v2.getDefinition_levels_byte_length();
+    if (v2.isIs_compressed() && levels < body.limit()) {
+      ByteBuffer values = body.slice(levels, body.limit() - levels);
+      body.get(0, codec.decompress(values, size - levels, buffer, levels), 0, levels);
+    } else {
+      body.get(0, buffer.reserve(body.limit()), 0, body.limit());
+    }
+    buffer.holdsV2(v2.getRepetition_levels_byte_length(), v2.getDefinition_levels_byte_length());
+  }
+
+  private BytesInput decompress(PageCodec codec, int from) throws IOException {
     return codec.decompress(bytes(from, body.limit()), header.getUncompressed_page_size() - from);
   }
 

@@ -30,6 +30,10 @@ public final class StoredSchema {
     return columns.get(leaf);
   }
 
+  int leafOf(ColumnDescriptor column) {
+    return Objects.requireNonNull(leaves.get(column), () -> "The file has no " + column);
+  }
+
   /** Whether there are so many leaves, and no two have one path. */
   boolean hasDistinctLeaves(int count) {
     return columns.size() == count && leaves.size() == count;

@@ -1,0 +1,90 @@
+package io.skim.internal.pages;
+
+import io.skim.internal.pages.decode.Page;
+import io.skim.internal.pages.decode.PageBuffer;
+import io.skim.internal.pages.decode.PageSource;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.column.Encoding;
+import org.apache.parquet.column.page.DataPage;
+import org.apache.parquet.column.page.DataPageV1;
+import org.apache.parquet.column.page.DataPageV2;
+import org.apache.parquet.column.page.DictionaryPage;
+import org.apache.parquet.column.page.PageReader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The pages that parquet-java has read of a chunk, for skim's decoder. Each is copied at once, as
+ * its bytes may come from a codec that the next page uses again.
+ */
+record LibraryPages(PageReader reader) implements PageSource {
+  @Override
+  public @Nullable Page dictionaryPage() throws IOException {
+    return of(reader.readDictionaryPage());
+  }
+
+  static @Nullable Page of(@Nullable DictionaryPage page) throws IOException {
+    return page == null
+        ? null
+        : new Copied(
+            page.getDictionarySize(),
+            -1,
+            -1,
+            page.getEncoding(),
+            copy(page.getBytes()),
+            none -> {});
+  }
+
+  @Override
+  public @Nullable Page nextPage() throws IOException {
+    DataPage page = reader.readPage();
+    if (page == null) {
+      return null;
+    }
+    int rows = page.getIndexRowCount().orElse(-1);
+    long firstRow = rows < 0 ? -1 : page.getFirstRowIndex().orElse(-1L);
+    if (page instanceof DataPageV1 v1) {
+      return new Copied(
+          v1.getValueCount(),
+          firstRow,
+          rows,
+          v1.getValueEncoding(),
+          copy(v1.getBytes()),
+          buffer -> buffer.holdsV1(v1.getRlEncoding(), v1.getDlEncoding()));
+    }
+    DataPageV2 v2 = (DataPageV2) page;
+    BytesInput repetition = v2.getRepetitionLevels();
+    BytesInput definition = v2.getDefinitionLevels();
+    return new Copied(
+        v2.getValueCount(),
+        firstRow,
+        rows,
+        v2.getDataEncoding(),
+        copy(BytesInput.concat(repetition, definition, v2.getData())),
+        buffer -> buffer.holdsV2((int) repetition.size(), (int) definition.size()));
+  }
+
+  private static ByteBuffer copy(BytesInput bytes) throws IOException {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    bytes.writeAllTo(out);
+    return ByteBuffer.wrap(out.toByteArray());
+  }
+
+  private record Copied(
+      int values,
+      long firstRow,
+      int rows,
+      Encoding encoding,
+      ByteBuffer body,
+      Consumer<PageBuffer> describeLevels)
+      implements Page {
+    @Override
+    public void open(PageBuffer buffer) {
+      body.get(0, buffer.reserve(body.limit()), 0, body.limit());
+      describeLevels.accept(buffer);
+    }
+  }
+}

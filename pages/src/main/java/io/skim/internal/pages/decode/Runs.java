@@ -1,0 +1,149 @@
+package io.skim.internal.pages.decode;
+
+import java.util.Arrays;
+
+/** Reads Parquet's mix of repeated and bit-packed runs, in which levels and ids are stored. */
+final class Runs {
+  private static final int GROUP = 8;
+
+  /** A load of 8 bytes has this many bits of use, wherever in its first byte a value starts. */
+  private static final int BITS_PER_LOAD = 57;
+
+  private final Input in;
+  private final int width;
+  private final long mask;
+  private long left;
+  private boolean packed;
+  private int repeated;
+  private long bit;
+
+  Runs(Input in, int width) {
+    if (width > Integer.SIZE) {
+      throw new DamagedPageException("its ids are " + width + " bits wide");
+    }
+    this.in = in;
+    this.width = width;
+    this.mask = (1L << width) - 1;
+    // Values of no bits are all 0, and some writers store no runs for them.
+    this.left = width == 0 ? Long.MAX_VALUE : 0;
+  }
+
+  static Runs zeros() {
+    return new Runs(new Input(new byte[0], 0, 0), 0);
+  }
+
+  /** How many of the next so many values lie in one run. It is at least 1. */
+  private int available(int wanted) {
+    while (left == 0) {
+      long header = in.readVarint() & 0xffffffffL;
+      packed = (header & 1) == 1;
+      if (packed) {
+        // Some writers do not fill up the last group.
+        long bytes = Math.min((header >>> 1) * width, in.remaining());
+        bit = (long) in.take(bytes) * Byte.SIZE;
+        left = Math.min((header >>> 1) * GROUP, bytes * Byte.SIZE / width);
+      } else {
+        int bytes = (width + Byte.SIZE - 1) / Byte.SIZE;
+        repeated = (int) (Input.longAt(in.data, in.take(bytes)) & ((1L << bytes * Byte.SIZE) - 1));
+        left = header >>> 1;
+      }
+    }
+    return (int) Math.min(left, wanted);
+  }
+
+  private void advance(int count) {
+    left -= count;
+    bit += (long) count * width;
+  }
+
+  void read(int[] out, int at, int count) {
+    for (int end = at + count; at < end; ) {
+      int taken = available(end - at);
+      if (packed) {
+        unpack(out, at, at + taken);
+      } else {
+        Arrays.fill(out, at, at + taken, repeated);
+      }
+      advance(taken);
+      at += taken;
+    }
+  }
+
+  private void unpack(int[] out, int from, int to) {
+    byte[] data = in.data;
+    int bits = width;
+    long low = mask;
+    long next = bit;
+    int i = from;
+    if (4 * bits <= BITS_PER_LOAD) {
+      for (; i < to - 3; i += 4, next += 4L * bits) {
+        long word = Input.longAt(data, (int) (next >>> 3)) >>> (next & 7);
+        out[i] = (int) (word & low);
+        out[i + 1] = (int) ((word >>> bits) & low);
+        out[i + 2] = (int) ((word >>> 2 * bits) & low);
+        out[i + 3] = (int) ((word >>> 3 * bits) & low);
+      }
+    } else if (2 * bits <= BITS_PER_LOAD) {
+      for (; i < to - 1; i += 2, next += 2L * bits) {
+        long word = Input.longAt(data, (int) (next >>> 3)) >>> (next & 7);
+        out[i] = (int) (word & low);
+        out[i + 1] = (int) ((word >>> bits) & low);
+      }
+    }
+    for (; i < to; i++, next += bits) {
+      out[i] = packedAt(next);
+    }
+  }
+
+  private int packedAt(long place) {
+    return (int) ((Input.longAt(in.data, (int) (place >>> 3)) >>> (place & 7)) & mask);
+  }
+
+  void skip(int count) {
+    while (count > 0) {
+      int taken = available(count);
+      advance(taken);
+      count -= taken;
+    }
+  }
+
+  /** Passes over the next values, and tells how many of them are a given one. */
+  int skipCounting(int count, int value) {
+    int found = 0;
+    while (count > 0) {
+      int taken = available(count);
+      if (packed) {
+        found += countPacked(taken, value);
+      } else if (repeated == value) {
+        found += taken;
+      }
+      advance(taken);
+      count -= taken;
+    }
+    return found;
+  }
+
+  private int countPacked(int count, int value) {
+    int found = 0;
+    if (width == 1 && value == 1) {
+      for (int i = 0; i < count; i += BITS_PER_LOAD) {
+        long word = Input.longAt(in.data, (int) ((bit + i) >>> 3)) >>> ((bit + i) & 7);
+        found += Long.bitCount(word & ((1L << Math.min(count - i, BITS_PER_LOAD)) - 1));
+      }
+      return found;
+    }
+    for (int i = 0; i < count; i++) {
+      found += packedAt(bit + (long) i * width) == value ? 1 : 0;
+    }
+    return found;
+  }
+
+  /** Passes over the next values if they are one run of a given value, and tells whether it did. */
+  boolean skipRunOf(int count, int value) {
+    boolean all = available(count) == count && !packed && repeated == value;
+    if (all) {
+      advance(count);
+    }
+    return all;
+  }
+}

@@ -18,6 +18,7 @@ class CodeReuseTest {
   @ValueSource(
       strings = {
         "SELECT * FROM events WHERE id = %d",
+        "SELECT * FROM events WHERE id %% 5000 = %d",
         "SELECT count(*) FROM events WHERE id BETWEEN %d AND 3750",
         "SELECT id FROM events WHERE id < (SELECT max(day64) FROM days) + %d"
       })
@@ -30,9 +31,10 @@ class CodeReuseTest {
 
   @Test
   void compilesAgainWhenSwitchedOff() {
-    lake.set("spark.skim.codeReuse.enabled", false).check("SELECT * FROM events WHERE id = 1511");
+    lake.set("spark.skim.codeReuse.enabled", false)
+        .check("SELECT * FROM events WHERE id % 5000 = 1511");
 
-    assertThat(classesCompiledFor("SELECT * FROM events WHERE id = 2671")).isPositive();
+    assertThat(classesCompiledFor("SELECT * FROM events WHERE id % 5000 = 2671")).isPositive();
   }
 
   @ParameterizedTest

@@ -36,6 +36,7 @@ class ModuleBoundariesTest {
                       "storage",
                       "listing",
                       "expression",
+                      "compute",
                       "facts",
                       "read",
                       "plan",
@@ -98,6 +99,8 @@ class ModuleBoundariesTest {
             "org.jspecify..",
             "io.skim.internal..",
             "org.apache.parquet..",
+            "org.xerial.snappy..",
+            "com.github.luben.zstd..",
             "org.apache.arrow..",
             "com.fasterxml.jackson..")
         .check(SKIM);

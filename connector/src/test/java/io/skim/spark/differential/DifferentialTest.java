@@ -20,13 +20,23 @@ import org.junit.jupiter.api.Test;
 class DifferentialTest {
   static final String WRONG_ROWS = "Wrong rows";
 
-  private static final int QUERIES = Integer.getInteger("skim.differential.queries", 144);
+  private static final int QUERIES = Integer.getInteger("skim.differential.queries", 192);
   private static final long FIRST_SEED = Long.getLong("skim.differential.seed", 1);
-  private static final int QUERIES_PER_TABLE = 48;
+  private static final int QUERIES_PER_TABLE = 64;
   private static final List<String> ZONES =
       List.of("UTC", "America/Los_Angeles", "America/St_Johns", "Asia/Kolkata");
   private static final List<String> SAVINGS =
-      List.of("rowGroupsAnswered", "rowGroupsSkipped", "rowsSkippedByIndex", "rowsSkippedLate");
+      List.of(
+          "rowGroupsAnswered",
+          "rowGroupsSkipped",
+          "rowsSkippedByIndex",
+          "rowsSkippedLate",
+          "rowsSkippedByKeys",
+          "rowsSkippedByThreshold",
+          "valuesDecoded",
+          "entriesTested",
+          "entriesComputed",
+          "rowsAggregated");
 
   // How many queries were compared, were refused by Spark, and saved work in each way.
   private final Map<String, Integer> counts = new TreeMap<>();
@@ -86,6 +96,8 @@ class DifferentialTest {
     settings.put("spark.skim.rules.enabled", random.nextInt(6) > 0);
     settings.put("spark.skim.footers.maxPerPlan", random.nextInt(8) == 0 ? 1 : 1_000);
     settings.put("spark.skim.joinKeys.maxRanges", random.nextInt(4) == 0 ? 1 : 10_000);
+    settings.put("spark.skim.decoder.enabled", random.nextInt(8) > 0);
+    settings.put("spark.skim.pagePartials.maxBytes", random.nextInt(4) == 0 ? "1" : "16m");
     return settings;
   }
 

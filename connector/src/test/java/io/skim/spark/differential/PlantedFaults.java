@@ -83,10 +83,45 @@ class PlantedFaults {
               "offsets.getLastRowIndex(page, rows) + 1",
               "offsets.getLastRowIndex(page, rows)"),
           new Fault(
-              "late materialization shifts its rows",
-              "RowProbe.java",
-              "long place = seen + i;",
-              "long place = seen + i + 1;"),
+              "a struct with all its fields is taken for NULL",
+              "FlatReader.java",
+              "out.levels, at, at + count, defined);",
+              "out.levels, at, at + count, 0);"),
+          new Fault(
+              "a row filter's range ends one short",
+              "NumberTest.java",
+              "end.value() - 1 : Long.MAX_VALUE",
+              "end.value() - 2 : Long.MAX_VALUE"),
+          new Fault(
+              "an entry's verdict outlives its dictionary",
+              "EntryNotes.java",
+              "notes = new int[entries.size];",
+              "notes = Arrays.copyOf(notes, entries.size);"),
+          new Fault(
+              "a dictionary is searched without its NULL",
+              "RowFilter.java",
+              "Math.min(atOnce, dictionary.size - first)",
+              "Math.min(atOnce, dictionary.size - first - 1)"),
+          new Fault(
+              "a function's entries are a row late",
+              "CallKernel.java",
+              "computeEntry(index[i], i);",
+              "computeEntry(index[i], Math.max(i - 1, 0));"),
+          new Fault(
+              "arithmetic overlooks its type's range",
+              "Arithmetic.java",
+              "if (outside < 0)",
+              "if (outside == Long.MIN_VALUE)"),
+          new Fault(
+              "a page partial counts NULLs",
+              "Accumulator.java",
+              "own[groups[i]] += nulls[i] ? 0 : 1;",
+              "own[groups[i]]++;"),
+          new Fault(
+              "the top-N threshold comes a row early",
+              "Threshold.java",
+              "best.get(sorted - 1)",
+              "best.get(Math.max(sorted - 2, 0))"),
           new Fault(
               "a dictionary's last entry is missed",
               "ChunkLookups.java",
@@ -119,9 +154,9 @@ class PlantedFaults {
               "if (rows + 1 < limit)"),
           new Fault(
               "the top-N cut-off drops NULLs",
-              "TopRows.java",
-              "new Domain(good, order.nullsFirst())",
-              "new Domain(good, false)"),
+              "Threshold.java",
+              "KeySet.atLeast(key), nullsFirst)",
+              "KeySet.atLeast(key), false)"),
           new Fault(
               "LIMIT plans a row too few",
               "FirstRows.java",

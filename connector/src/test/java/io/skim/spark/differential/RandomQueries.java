@@ -38,7 +38,12 @@ final class RandomQueries {
           () -> select(lookup()),
           this::aggregate,
           this::top,
-          this::join);
+          this::join,
+          this::groups,
+          () -> select(rowFilter()),
+          this::functions,
+          this::groups,
+          () -> select(rowFilter()));
   private int made;
   private RandomTable.Row aim;
 
@@ -95,6 +100,68 @@ final class RandomQueries {
         "%s(%s)%s".formatted(function, column.name(), column.isFloating() ? " + 0" : "");
     String count = "count(" + column.name() + ")";
     return pick(List.of("count(*)", count, count, extreme, extreme, function + "(rid)"));
+  }
+
+  /** An aggregate that only pages can give. */
+  private String groups() {
+    Supplier<String> key = () -> random.nextInt(3) == 0 ? term().sql() : pick(columns).name();
+    String keys = random.nextInt(5) == 0 ? "" : many(3, key, ", ");
+    String measures = many(4, () -> random.nextBoolean() ? measure() : sum(), ", ");
+    return keys.isEmpty()
+        ? "SELECT %s FROM t%s".formatted(measures + ", " + sum(), where())
+        : "SELECT %1$s, %2$s FROM t%3$s GROUP BY %1$s".formatted(keys, measures, where());
+  }
+
+  /** A sum of doubles is rounded by the order of its rows, unless they are small whole numbers. */
+  private String sum() {
+    return pick(
+        List.of(
+            "sum(" + arithmetic() + ")",
+            "sum(" + arithmetic() + ")",
+            "max(" + arithmetic() + ")",
+            "avg(n * 2 - p)",
+            "avg(CAST(rid AS DECIMAL(15, 2)) * n)",
+            "sum(double(n) * 3 + double(rid))"));
+  }
+
+  private String arithmetic() {
+    List<String> numbers =
+        columns.stream()
+            .map(ColumnKind::name)
+            .filter(name -> name.matches("(st\\.)?([id]\\d+|n)|p"))
+            .toList();
+    return "(%s %s %s)"
+        .formatted(
+            pick(numbers),
+            pick(List.of("+", "-", "*")),
+            random.nextBoolean() ? pick(numbers) : pick(List.of("rid", "3", "1.25")));
+  }
+
+  /** Tests that statistics cannot decide, some of them guarding others. */
+  private String rowFilter() {
+    Supplier<String> test =
+        () -> {
+          Term text = term(pick(columns), "reverse(string(%s))");
+          return pick(
+              List.of(
+                  "%s <= %s".formatted(text.sql(), text.constants().get()),
+                  "coalesce(%s, 'x') RLIKE '^[x0-4a]'".formatted(text.sql()),
+                  "array_contains(xs, '%d')".formatted(aim.id()),
+                  "%s %s n".formatted(arithmetic(), pick(COMPARISONS)),
+                  "(n <> 0 AND rid DIV n > 3000)",
+                  "(" + test() + ")"));
+        };
+    return many(3, test, pick(List.of(" AND ", " AND ", " OR ")));
+  }
+
+  private String functions() {
+    Supplier<String> function =
+        () -> {
+          ColumnKind column = pick(columns);
+          return pick(List.of("concat('<', string(%s))", pick(column.functions())))
+              .formatted(column.name());
+        };
+    return "SELECT rid, %s FROM t%s".formatted(many(3, function, ", "), where());
   }
 
   /** The row's id breaks ties, which Spark would break by the order of its splits. */

@@ -61,7 +61,7 @@ final class RandomTable {
                 new Cut(4 * GROUP_ROWS, GROUP_ROWS, 6, 1 << 20, false),
                 new Cut(3 * GROUP_ROWS + 1, GROUP_ROWS, GROUP_ROWS, 1 << 20, true),
                 new Cut(4 * GROUP_ROWS, 4 * GROUP_ROWS, 12, 64, false),
-                // Only long runs of failing rows are skipped by late materialization.
+                // Several batches, and with a dictionary one that overflows.
                 new Cut(large, large, pick(List.of(200, large)), 1 << 20, random.nextBoolean()),
                 new Cut(random.nextInt(2), GROUP_ROWS, 8, 1 << 20, true)));
     Collections.shuffle(cuts, random);
@@ -158,6 +158,7 @@ final class RandomTable {
     options.put("parquet.page.row.count.limit", "" + cut.pageRows());
     options.put("parquet.page.size", "" + cut.pageBytes());
     options.put("parquet.enable.dictionary", "" + cut.dictionary());
+    options.put("parquet.dictionary.page.size", cut.rows() > 5 * GROUP_ROWS ? "64" : "100000");
     options.put("parquet.writer.version", pick(List.of("v1", "v2")));
     options.put("compression", pick(List.of("none", "snappy")));
     // A chunk that is all in its dictionary gets no bloom filter.

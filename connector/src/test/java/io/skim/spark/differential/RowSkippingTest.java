@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Spark's decoder is given arbitrary ranges of rows, in every type and encoding that it writes. */
+/** Both decoders are given arbitrary rows, in every type and encoding that Spark writes. */
 @Tag("every-line")
 class RowSkippingTest {
   private static final int ROWS = 1_500;
@@ -43,11 +43,13 @@ class RowSkippingTest {
     List<String> truth = Lake.run(lake.truth().read().parquet(table.toString())).rows();
 
     Random random = new Random(version.hashCode());
-    for (int round = 0; round < 6; round++) {
+    for (int round = 0; round < 8; round++) {
       lake.set("spark.sql.parquet.columnarReaderBatchSize", List.of(1, 16, 4_096).get(round % 3));
+      boolean own = round % 4 < 3;
+      lake.set("spark.skim.decoder.enabled", own);
       List<Integer> rows =
           random
-              .ints(round < 3 ? 6 : 60, 0, ROWS - 9)
+              .ints(round < 4 ? 6 : 60, 0, ROWS - 9)
               .flatMap(start -> IntStream.range(start, start + 1 + start % 9))
               .sorted()
               .distinct()
@@ -64,8 +66,8 @@ class RowSkippingTest {
                   .where("_metadata.row_index IN (" + listed + ")"));
 
       assertThat(run.rows()).isEqualTo(rows.stream().map(truth::get).toList());
-      assertThat(run.metric("numOutputRows"))
-          .isLessThanOrEqualTo(version.equals("v1") ? rows.size() : round < 3 ? ROWS / 2 : ROWS);
+      assertThat(run.metric("numOutputRows")).isEqualTo(rows.size());
+      assertThat(run.metric("valuesDecoded") > 0).isEqualTo(own);
     }
   }
 

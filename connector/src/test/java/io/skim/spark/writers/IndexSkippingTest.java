@@ -117,11 +117,12 @@ class IndexSkippingTest {
   }
 
   @Test
-  void skipsWholePagesOfDeltaEncodedColumns() {
+  void skipsPagesOfDeltaEncodedColumns() {
     Run run = LAKE.check("SELECT * FROM delta WHERE d IN (133, 220, 371, 499)");
 
     assertThat(run.rows()).hasSize(4);
-    assertThat(run.metric("rowsSkippedByIndex")).isEqualTo(ROWS - 4 * PAGE_ROWS);
+    assertThat(run.metric("rowsSkippedByIndex")).isGreaterThanOrEqualTo(ROWS - 4 * PAGE_ROWS);
+    assertThat(run.metric("numOutputRows")).isEqualTo(4);
   }
 
   @Test

@@ -40,6 +40,9 @@ class ParquetTestingTest {
   }
 
   private void check(Path file) {
+    // Of Spark's readers, only the one that is not vectorized knows this encoding.
+    boolean split = file.getFileName().toString().startsWith("byte_stream_split");
+    lake.truth().conf().set("spark.sql.parquet.enableVectorizedReader", !split);
     Dataset<Row> stored;
     List<Row> rows;
     try {

@@ -22,7 +22,7 @@ public final class ScanColumns {
   public static final int NONE = -1;
 
   /** Marks a field that Spark makes up for a path into a variant. No file has such a column. */
-  private static final String VARIANT_PATH = "__VARIANT_METADATA_KEY";
+  public static final String VARIANT_PATH = "__VARIANT_METADATA_KEY";
 
   private final ReadSchema schema;
   private final Matching matching;

@@ -5,6 +5,7 @@ import io.skim.internal.footer.ScanColumn;
 import io.skim.internal.footer.StoredType;
 import io.skim.spark.internal.bridge.Expressions;
 import io.skim.spark.internal.bridge.Trees;
+import io.skim.spark.internal.compute.aggregate.PartialAggregate;
 import io.skim.spark.internal.expression.ReadSchema;
 import io.skim.spark.internal.expression.ScanColumns;
 import io.skim.spark.internal.listing.Listing;
@@ -61,6 +62,18 @@ public final class ScanDescription {
     entries.put("PushedFilters", expressions(dataFilters));
     if (!runtimeFilters.isEmpty()) {
       entries.put("RuntimeFilters", expressions(runtimeFilters));
+    }
+    ScanWork work = spec.work();
+    if (!work.exact().isEmpty()) {
+      entries.put("RowFilters", expressions(work.exact()));
+    }
+    if (!work.functions().isEmpty()) {
+      entries.put("DictionaryFunctions", expressions(work.functions()));
+    }
+    PartialAggregate partial = work.partial();
+    if (partial != null) {
+      entries.put("PagePartials", expressions(List.copyOf(partial.functions())));
+      entries.put("PageGroupBy", expressions(partial.groups()));
     }
     Aggregation aggregation = spec.aggregation();
     if (aggregation != null) {

@@ -6,6 +6,7 @@ import io.skim.spark.internal.expression.ReadSchema;
 import io.skim.spark.internal.read.FileSplit;
 import io.skim.spark.internal.read.LayoutHandoff;
 import io.skim.spark.internal.read.Metric;
+import io.skim.spark.internal.read.RowWork;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -27,7 +28,11 @@ public record ScanPlan(
    * @param layout null if the table's layout has no part in tasks
    */
   public record Reading(
-      ReadSchema schema, List<Task> tasks, ScanFilter filter, @Nullable LayoutHandoff layout) {}
+      ReadSchema schema,
+      List<Task> tasks,
+      ScanFilter filter,
+      RowWork work,
+      @Nullable LayoutHandoff layout) {}
 
   /** What was kept, and why more was not saved, for EXPLAIN and the Spark UI. */
   public record Report(Map<Metric, Long> counts, List<String> notes) {}

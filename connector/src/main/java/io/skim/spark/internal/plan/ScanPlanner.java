@@ -11,6 +11,7 @@ import io.skim.spark.internal.facts.Facts;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.read.Metric;
 import io.skim.spark.internal.read.ReducingReaderFactory;
+import io.skim.spark.internal.read.RowWork;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
 import java.util.ArrayList;
@@ -44,7 +45,8 @@ public record ScanPlanner(
         spec.hasOtherFilters() ? Predicate.and(List.of(known, Constant.OPAQUE)) : known;
     LayoutPruner layout = new LayoutPruner(listing, options, spec);
     SplitPacker packer = new SplitPacker(listing, limits, columns, layout);
-    Shortcut shortcut = shortcut(spec, columns, predicate, packer);
+    RowPlanner rows = new RowPlanner(spec, options, columns);
+    Shortcut shortcut = shortcut(spec, columns, predicate, packer, rows.filtering());
 
     List<String> notes = new ArrayList<>();
     Map<Metric, Long> counts = new EnumMap<>(Metric.class);
@@ -77,14 +79,18 @@ public record ScanPlanner(
     Predicate forTasks = Predicate.and(List.of(predicate, outcome.cutoff()));
     Footer any = candidates.groups().slots() == 0 ? null : candidates.groups().footer(0);
     return new ScanPlan(
-        packer.pack(candidates, candidates::isKept, forTasks),
+        packer.pack(candidates, candidates::isKept, forTasks, rows.whole()),
         outcome.partials(),
         new ScanPlan.Report(counts, notes),
         any == null ? null : any.schema());
   }
 
   private Shortcut shortcut(
-      ScanSpec spec, ScanColumns columns, Predicate predicate, SplitPacker packer) {
+      ScanSpec spec,
+      ScanColumns columns,
+      Predicate predicate,
+      SplitPacker packer,
+      RowWork filtering) {
     RowLimit limit = spec.limit();
     if (spec.aggregation() != null) {
       return new FooterAggregator(listing, spec.aggregation(), columns);
@@ -109,7 +115,7 @@ public record ScanPlanner(
         reducer == null
             ? null
             : (candidates, chosen) ->
-                jobs.apply(packer.pack(candidates, chosen::get, predicate), reducer));
+                jobs.apply(packer.pack(candidates, chosen::get, predicate, filtering), reducer));
   }
 
   /** Footers skip by their bounds, and answer only if the rows that they count will be there. */

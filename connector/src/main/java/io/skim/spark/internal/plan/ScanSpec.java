@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a scan is asked for. Both doors fill one, and the planner needs no more of the query.
  *
- * @param filters bound to the schema. Those on partition columns alone are applied exactly. Rows
- *     that fail the others may still be read.
+ * @param filters bound to the schema. Those on partition columns alone are applied exactly, as are
+ *     those that the work names. Rows that fail the others may still be read.
  * @param hasOtherFilters whether rows must also pass filters that the scan is not told
  * @param aggregation if given, the scan's rows are wanted only for this
  * @param limit if given, only so many of the rows that pass the filters are wanted
@@ -20,7 +20,17 @@ public record ScanSpec(
     List<Expression> filters,
     boolean hasOtherFilters,
     @Nullable Aggregation aggregation,
-    @Nullable RowLimit limit) {
+    @Nullable RowLimit limit,
+    ScanWork work) {
+  /** A scan that leaves all work on rows to Spark. */
+  public ScanSpec(
+      ReadSchema schema,
+      List<Expression> filters,
+      boolean hasOtherFilters,
+      @Nullable Aggregation aggregation,
+      @Nullable RowLimit limit) {
+    this(schema, filters, hasOtherFilters, aggregation, limit, ScanWork.NONE);
+  }
 
   /** A scan of every row. */
   public static ScanSpec of(ReadSchema schema) {
@@ -30,7 +40,13 @@ public record ScanSpec(
   /** This scan, with more filters. */
   public ScanSpec where(List<Expression> more) {
     List<Expression> all = Stream.concat(filters.stream(), more.stream()).toList();
-    return new ScanSpec(schema, all, hasOtherFilters, aggregation, limit);
+    return new ScanSpec(schema, all, hasOtherFilters, aggregation, limit, work);
+  }
+
+  /** This scan, with filters on stored columns that it must apply exactly. */
+  public ScanSpec whereExactly(List<Expression> exact) {
+    return new ScanSpec(schema, filters, hasOtherFilters, aggregation, limit, work.withExact(exact))
+        .where(exact);
   }
 
   /** The filters that partition values decide, or else those that they do not. */

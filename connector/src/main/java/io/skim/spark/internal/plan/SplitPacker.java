@@ -10,6 +10,7 @@ import io.skim.internal.footer.ScanFilter;
 import io.skim.spark.internal.expression.ScanColumns;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.read.FileSplit;
+import io.skim.spark.internal.read.RowWork;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -57,11 +58,12 @@ public final class SplitPacker {
   }
 
   /** The tasks that read the chosen row groups, and may leave out rows that fail a predicate. */
-  ScanPlan.Reading pack(Candidates candidates, IntPredicate chosen, Predicate predicate) {
+  ScanPlan.Reading pack(
+      Candidates candidates, IntPredicate chosen, Predicate predicate, RowWork work) {
     List<ScanPlan.Task> tasks = tasks(candidates, chosen, predicate);
     ScanFilter filter = new ScanFilter(predicate, columns.list(), columns.longestList());
     return new ScanPlan.Reading(
-        columns.schema(), tasks, filter, tasks.isEmpty() ? null : layout.handoff());
+        columns.schema(), tasks, filter, work, tasks.isEmpty() ? null : layout.handoff());
   }
 
   private List<ScanPlan.Task> tasks(

@@ -4,6 +4,7 @@ import io.skim.internal.filters.Key;
 import io.skim.internal.footer.ValueType;
 import io.skim.spark.internal.bridge.Expressions;
 import io.skim.spark.internal.bridge.Trees;
+import io.skim.spark.internal.compute.filter.Threshold;
 import io.skim.spark.internal.expression.Keys;
 import io.skim.spark.internal.read.ReducingReaderFactory;
 import java.io.IOException;
@@ -70,7 +71,7 @@ record TopKeysReducer(
   }
 
   private void trim(List<@Nullable Key> best) {
-    best.sort(TopRows.bestFirst(ascending, nullsFirst));
+    best.sort(Threshold.Order.bestFirst(ascending, nullsFirst));
     best.subList(Math.min(limit, best.size()), best.size()).clear();
   }
 

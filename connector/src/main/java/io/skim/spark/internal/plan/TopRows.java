@@ -3,11 +3,11 @@ package io.skim.spark.internal.plan;
 import io.skim.internal.filters.Constant;
 import io.skim.internal.filters.Domain;
 import io.skim.internal.filters.Key;
-import io.skim.internal.filters.KeySet;
 import io.skim.internal.filters.Match;
 import io.skim.internal.filters.Predicate;
 import io.skim.internal.filters.Summaries;
 import io.skim.internal.filters.Verdict;
+import io.skim.spark.internal.compute.filter.Threshold;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -54,12 +54,6 @@ final class TopRows implements Shortcut {
     this.firstLook = firstLook;
   }
 
-  /** Sorts keys with the best first, and a null key as NULL. */
-  static Comparator<@Nullable Key> bestFirst(boolean ascending, boolean nullsFirst) {
-    Comparator<Key> values = ascending ? Comparator.naturalOrder() : Comparator.reverseOrder();
-    return nullsFirst ? Comparator.nullsFirst(values) : Comparator.nullsLast(values);
-  }
-
   /** Whether statistics say anything of the sort key. */
   @Override
   public boolean gainsFrom(Candidates candidates) {
@@ -94,7 +88,8 @@ final class TopRows implements Shortcut {
               .boxed()
               .sorted(
                   Comparator.comparing(
-                      group -> best(keys, group), bestFirst(order.ascending(), true)))
+                      group -> best(keys, group),
+                      Threshold.Order.bestFirst(order.ascending(), true)))
               .limit(wave)
               .toList();
       if (promising.isEmpty() || left <= FEW_FILES || (long) wave * PROBE_SHARE > left) {
@@ -137,24 +132,18 @@ final class TopRows implements Shortcut {
 
   private Predicate cutoff(List<Evidence> evidence, Key.Kind kind) {
     evidence.sort(
-        Comparator.comparing(Evidence::key, bestFirst(order.ascending(), order.nullsFirst())));
+        Comparator.comparing(
+            Evidence::key, Threshold.Order.bestFirst(order.ascending(), order.nullsFirst())));
     long rows = 0;
     for (Evidence next : evidence) {
       rows += next.rows();
       if (rows < limit) {
         continue;
       }
-      Key key = next.key();
-      if (key == null) {
-        return order.nullsFirst() ? test(Domain.onlyNull(kind)) : Constant.ALWAYS;
-      }
-      KeySet good = order.ascending() ? KeySet.greaterThan(key).complement() : KeySet.atLeast(key);
-      return test(new Domain(good, order.nullsFirst()));
+      Domain good =
+          Threshold.Order.asGoodAs(next.key(), kind, order.ascending(), order.nullsFirst());
+      return good == null ? Constant.ALWAYS : Predicate.leaf(column, Match.exactly(good));
     }
     return Constant.ALWAYS;
-  }
-
-  private Predicate test(Domain passing) {
-    return Predicate.leaf(column, Match.exactly(passing));
   }
 }

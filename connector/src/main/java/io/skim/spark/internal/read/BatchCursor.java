@@ -1,10 +1,13 @@
 package io.skim.spark.internal.read;
 
-import io.skim.internal.filters.RowSelection;
+import io.skim.internal.pages.decode.Rows;
+import io.skim.spark.internal.compute.Kernel;
+import io.skim.spark.internal.compute.ValuesVector;
 import io.skim.spark.internal.expression.ReadSchema;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Objects;
-import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.vectorized.ColumnVectorUtils;
@@ -14,34 +17,41 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes a split with Spark's vectorized decoder, and adds the columns that are not stored. */
+/**
+ * Gives the rows of a split that pass its filter, in batches, with the columns that are not stored.
+ */
 final class BatchCursor implements SplitCursor<ColumnarBatch> {
   private final ReadContext context;
+  private final FileSplit split;
   private final SplitSource source;
   private final ColumnVector[] vectors;
-  private final ColumnarBatch batch;
+  private final ScanBatch batch;
   private final @Nullable MetadataVector metadata;
-  private @Nullable BatchDecoder decoder;
-  private RowGroupPart part = new RowGroupPart(RowSelection.NONE, 0, null);
+  private @Nullable StoredColumns stored;
+  private @Nullable GroupScan scan;
+  private long firstRow;
+  private boolean groupGaveRows;
 
   BatchCursor(ReadContext context, FileSplit split, SplitSource source) {
     this.context = context;
+    this.split = split;
     this.source = source;
     ReadSchema schema = context.plan.schema();
     int capacity = context.plan.decoding().batchRows();
-    int stored = schema.data().size();
+    int data = schema.data().size();
+    int constants = schema.partitions().size() + (schema.metadata() == null ? 0 : 1);
+    vectors = Arrays.copyOf(context.vectors, data + constants + context.functions.size());
+    for (int i = 0; i < schema.partitions().size(); i++) {
+      vectors[data + i] = constant(schema.partitions(), split.partitionValues(), i, capacity);
+    }
     metadata =
         schema.metadata() == null
             ? null
             : new MetadataVector(schema.metadataFields(), split, capacity);
-    vectors = new ColumnVector[stored + schema.partitions().size() + (metadata == null ? 0 : 1)];
-    for (int i = 0; i < schema.partitions().size(); i++) {
-      vectors[stored + i] = constant(schema.partitions(), split.partitionValues(), i, capacity);
-    }
     if (metadata != null) {
-      vectors[vectors.length - 1] = metadata;
+      vectors[data + constants - 1] = metadata;
     }
-    batch = new BorrowedBatch(vectors);
+    batch = new ScanBatch(vectors);
   }
 
   static ColumnVector constant(StructType fields, InternalRow values, int field, int capacity) {
@@ -53,52 +63,64 @@ final class BatchCursor implements SplitCursor<ColumnarBatch> {
 
   @Override
   public @Nullable ColumnarBatch next() throws IOException {
-    if (part.rowsLeft() == 0 && !nextPart()) {
-      return null;
+    while (scan != null || startGroup()) {
+      Rows rows = Objects.requireNonNull(scan).next();
+      if (rows != null) {
+        groupGaveRows = true;
+        return fill(rows);
+      }
+      context.count(Metric.ROW_GROUPS_SKIPPED, groupGaveRows ? 0 : 1);
+      scan = null;
     }
-    int rows = (int) Math.min(part.rowsLeft(), context.plan.decoding().batchRows());
-    if (decoder != null) {
-      decoder.decode();
-      rows = decoder.resultBatch().numRows();
-    }
-    if (metadata != null) {
-      metadata.numberRows(part, rows);
-    }
-    part.take(rows);
-    batch.setNumRows(rows);
-    return batch;
+    return null;
   }
 
-  private boolean nextPart() throws IOException {
-    RowGroupPart next = source.next(this::prepare);
-    if (next == null) {
+  private boolean startGroup() throws IOException {
+    // Before the next is fetched, so that the two are never in memory together.
+    context.columns.start(null, split.partitionValues());
+    SelectedGroup group = source.next(this::prepare);
+    if (group == null) {
       return false;
     }
-    part = next;
-    PageReadStore pages = part.pages;
-    if (pages != null) {
-      Objects.requireNonNull(decoder).load(pages);
-      for (int i = 0; i < context.plan.schema().data().size(); i++) {
-        vectors[i] = decoder.resultBatch().column(i);
-      }
-    }
+    firstRow = group.place().firstRow();
+    groupGaveRows = false;
+    scan = new GroupScan(context, group);
+    scan.start(stored, split.partitionValues());
     return true;
   }
 
-  private MessageType prepare(FileDialect dialect) throws IOException {
-    decoder = context.decoders.get(dialect, context.plan.schema().data());
-    return decoder.requested();
+  private MessageType prepare(FileDialect dialect) {
+    stored = context.stored(dialect);
+    return stored.requested;
   }
 
-  /** A batch whose vectors belong to a decoder, which goes on to fill them from other files. */
-  private static final class BorrowedBatch extends ColumnarBatch {
-    BorrowedBatch(ColumnVector[] vectors) {
-      super(vectors);
+  private ColumnarBatch fill(Rows rows) {
+    batch.positions = rows;
+    batch.setNumRows(rows.count);
+    GroupColumns columns = context.columns;
+    BitSet wanted = context.wanted;
+    if (rows.count == 0) {
+      return batch;
+    } else if (context.plan.work().partial() != null) {
+      // Here, where a file's fault is still told from an expression's.
+      columns.load(wanted);
+      return batch;
     }
-
-    @Override
-    public void close() {
-      // The task closes its decoders.
+    for (int column = wanted.nextSetBit(0); column >= 0; column = wanted.nextSetBit(column + 1)) {
+      SparkColumns fromSpark = columns.untestedFromSpark(column);
+      vectors[column] =
+          fromSpark != null
+              ? fromSpark.vector(column)
+              : ((ValuesVector) context.vectors[column])
+                  .show(columns, Objects.requireNonNull(context.slots.column(column)), rows);
     }
+    if (metadata != null) {
+      metadata.numberRows(firstRow, rows);
+    }
+    int at = vectors.length - context.functions.size();
+    for (Kernel function : context.functions) {
+      vectors[at++] = function.evaluate(columns, rows);
+    }
+    return batch;
   }
 }

@@ -5,7 +5,6 @@ import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.VersionParser;
 import org.apache.parquet.column.page.PageReadStore;
-import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetReadSupport;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
@@ -54,11 +53,6 @@ final class BatchDecoder extends VectorizedParquetRecordReader {
     PageReadStore pages = pending;
     pending = null;
     return pages;
-  }
-
-  /** The columns of the file that must be read. */
-  MessageType requested() {
-    return requestedSchema;
   }
 
   /** Whether the last row group was decoded to its end, so that another can follow. */

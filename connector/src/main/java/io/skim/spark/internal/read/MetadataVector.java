@@ -1,5 +1,6 @@
 package io.skim.spark.internal.read;
 
+import io.skim.internal.pages.decode.Rows;
 import io.skim.spark.internal.expression.FileMetadata;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.vectorized.ConstantColumnVector;
@@ -28,9 +29,10 @@ final class MetadataVector extends ConstantColumnVector {
     }
   }
 
-  void numberRows(RowGroupPart part, int rows) {
-    for (int row = 0; rowIndexes != null && row < rows; row++) {
-      rowIndexes.putLong(row, part.nextRowIndex());
+  /** Sets the row indexes for some rows of a row group that starts at a row of the file. */
+  void numberRows(long firstRow, Rows rows) {
+    for (int i = 0; rowIndexes != null && i < rows.count; i++) {
+      rowIndexes.putLong(i, firstRow + rows.first + rows.positions[i]);
     }
   }
 

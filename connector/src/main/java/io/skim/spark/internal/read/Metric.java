@@ -22,7 +22,13 @@ public enum Metric {
   ROW_GROUPS_SKIPPED("rowGroupsSkipped", "row groups skipped in tasks"),
   ROWS_SKIPPED_BY_INDEX(
       "rowsSkippedByIndex", "rows skipped by pages, dictionaries and bloom filters"),
-  ROWS_SKIPPED_LATE("rowsSkippedLate", "rows skipped by late materialization"),
+  ROWS_SKIPPED_LATE("rowsSkippedLate", "rows filtered out in the scan"),
+  ROWS_SKIPPED_BY_KEYS("rowsSkippedByKeys", "rows filtered out by join keys"),
+  ROWS_SKIPPED_BY_THRESHOLD("rowsSkippedByThreshold", "rows filtered out by the top-N threshold"),
+  VALUES_DECODED("valuesDecoded", "values decoded by skim's decoder"),
+  ENTRIES_TESTED("entriesTested", "dictionary entries tested"),
+  ENTRIES_COMPUTED("entriesComputed", "dictionary entries computed"),
+  ROWS_AGGREGATED("rowsAggregated", "rows aggregated in the scan"),
   OUTPUT_ROWS("numOutputRows", "number of output rows");
 
   private final String key;

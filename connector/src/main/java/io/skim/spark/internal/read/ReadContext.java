@@ -7,13 +7,22 @@ import io.skim.internal.footer.Selection;
 import io.skim.internal.pages.ParquetFile;
 import io.skim.internal.pages.ParquetFiles;
 import io.skim.internal.pages.RowSelector;
+import io.skim.internal.pages.decode.Rows;
+import io.skim.spark.internal.compute.Kernel;
+import io.skim.spark.internal.compute.Kernels;
+import io.skim.spark.internal.compute.Slots;
+import io.skim.spark.internal.compute.Tally;
+import io.skim.spark.internal.compute.ValuesVector;
+import io.skim.spark.internal.compute.filter.RowFilter;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.internal.storage.OpenFile;
 import io.skim.spark.internal.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.hadoop.conf.Configuration;
@@ -24,6 +33,11 @@ import org.apache.parquet.filter2.compat.FilterCompat;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetInputFormat;
 import org.apache.parquet.hadoop.util.HadoopCodecs;
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
+import org.apache.spark.sql.execution.vectorized.ConstantColumnVector;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,19 +48,84 @@ final class ReadContext implements Closeable {
 
   final ReadPlan plan;
   final Decoders decoders;
-  final RowProbe probe;
-  final Map<Metric, Long> counts = new EnumMap<>(Metric.class);
+  final Slots slots;
+  final Tally tally = new Tally();
+  final RowFilter filter;
+  final GroupColumns columns;
+  final Pause runningAhead = new Pause();
 
+  /** The stored columns that something above the scan reads. */
+  final BitSet wanted = new BitSet();
+
+  /** A vector for each stored column. */
+  final ColumnVector[] vectors;
+
+  final Kernels kernels;
+  final List<Kernel> functions;
+
+  // Room for the rows of a window, and for a part of them.
+  final Rows window;
+  final Rows part;
+
+  private final Map<Metric, Long> counts = new EnumMap<>(Metric.class);
   private final FooterStatistics statistics;
   private @Nullable Configuration conf;
   private @Nullable CompressionCodecFactory codecs;
   private @Nullable ParquetFiles files;
+  private @Nullable StoredColumns latest;
 
   ReadContext(ReadPlan plan) {
+    RowWork work = plan.work();
+    int batchRows = plan.decoding().batchRows();
+    boolean perEntry = plan.settings().isOn(Setting.DICTIONARY_FILTERS);
     this.plan = plan;
     this.decoders = new Decoders(plan.decoding(), this::conf);
-    this.probe = new RowProbe(plan.filter().columns(), plan.schema().data(), decoders);
+    this.slots = new Slots(plan.schema());
+    this.filter = new RowFilter(work.terms(), work.order(), slots, batchRows, perEntry, tally);
+    this.columns = new GroupColumns(slots, plan.schema(), decoders, batchRows, tally);
     this.statistics = new FooterStatistics(plan.filter().columns());
+    this.window = new Rows(batchRows);
+    this.part = new Rows(batchRows);
+    this.kernels =
+        new Kernels(slots, batchRows, plan.settings().isOn(Setting.DICTIONARY_FUNCTIONS), tally);
+    this.functions = work.functions().stream().map(kernels::optional).toList();
+    StructField[] fields = plan.schema().data().fields();
+    this.vectors = new ColumnVector[fields.length];
+    for (int column = 0; column < fields.length; column++) {
+      wanted.set(column, !work.unwanted().get(column));
+      vectors[column] =
+          wanted.get(column)
+              ? new ValuesVector(fields[column].dataType())
+              : nulls(fields[column].dataType(), batchRows);
+    }
+  }
+
+  private static ColumnVector nulls(DataType type, int rows) {
+    ConstantColumnVector vector = new ConstantColumnVector(rows, type);
+    vector.setNull();
+    return vector;
+  }
+
+  /** Where the scan's columns are in files of a dialect. */
+  StoredColumns stored(FileDialect dialect) {
+    if (latest == null || !latest.dialect.equals(dialect)) {
+      boolean decodes = plan.settings().isOn(Setting.DECODER);
+      latest = new StoredColumns(dialect, plan.schema().data(), slots, conf(), decodes);
+    }
+    return latest;
+  }
+
+  /** The task's metrics, once it has given so many rows. */
+  CustomTaskMetric[] metrics(long rows) {
+    counts.put(Metric.ROWS_SKIPPED_LATE, tally.rowsFiltered);
+    counts.put(Metric.ROWS_SKIPPED_BY_KEYS, tally.rowsFilteredByKeys);
+    counts.put(Metric.ROWS_SKIPPED_BY_THRESHOLD, tally.rowsBelowThreshold);
+    counts.put(Metric.VALUES_DECODED, tally.valuesDecoded);
+    counts.put(Metric.ENTRIES_TESTED, tally.entriesTested);
+    counts.put(Metric.ENTRIES_COMPUTED, tally.entriesComputed);
+    counts.put(Metric.ROWS_AGGREGATED, tally.rowsAggregated);
+    counts.put(Metric.OUTPUT_ROWS, rows);
+    return Metric.report(counts);
   }
 
   void count(Metric metric, long amount) {
@@ -109,7 +188,11 @@ final class ReadContext implements Closeable {
             on.isOn(Setting.PAGE_INDEX),
             on.isOn(Setting.BLOOM_FILTER),
             on.isOn(Setting.DICTIONARY));
-    return footer == null || !plan.filter().predicate().canSkip()
+    boolean skips =
+        plan.filter().predicate().canSkip()
+            || plan.work().order() != null
+            || !plan.work().terms().isEmpty();
+    return footer == null || !skips
         ? null
         : new RowSelector(plan.filter(), use, statistics, footer);
   }

@@ -7,7 +7,6 @@ import io.skim.spark.internal.settings.Settings;
 import java.io.Serializable;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
-import org.apache.spark.sql.execution.datasources.parquet.ParquetUtils;
 import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record ReadPlan(
     ReadSchema schema,
     ScanFilter filter,
+    RowWork work,
     Settings settings,
     Broadcast<String[]> conf,
     Decoding decoding,
@@ -45,9 +45,9 @@ public record ReadPlan(
       String int96Rebase,
       boolean convertsImpalaTimestamps)
       implements Serializable {
-    public static Decoding of(SQLConf conf, ParquetOptions options, ReadSchema schema) {
+    public static Decoding of(SQLConf conf, ParquetOptions options, boolean vectorized) {
       return new Decoding(
-          ParquetUtils.isBatchReadSupportedForSchema(conf, schema.all()),
+          vectorized,
           conf.offHeapColumnVectorEnabled(),
           conf.parquetVectorizedReaderBatchSize(),
           options.datetimeRebaseModeInRead(),

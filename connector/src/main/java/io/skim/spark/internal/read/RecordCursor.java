@@ -1,6 +1,7 @@
 package io.skim.spark.internal.read;
 
 import io.skim.internal.filters.RowSelection;
+import io.skim.internal.pages.RowGroup;
 import io.skim.spark.internal.expression.FileMetadata;
 import io.skim.spark.internal.expression.ReadSchema;
 import java.io.IOException;
@@ -37,15 +38,18 @@ final class RecordCursor implements SplitCursor<InternalRow> {
   private final JoinedRow row = new JoinedRow();
   private @Nullable Decoder decoder;
   private @Nullable RecordReader<InternalRow> records;
-  private RowGroupPart part = new RowGroupPart(RowSelection.NONE, 0, null);
+
+  // The number in the file of the next row, and of the row after its row group.
+  private long rowIndex;
+  private long groupEnd;
 
   RecordCursor(ReadContext context, FileSplit split, SplitSource source) {
     this.context = context;
     this.source = source;
     ReadSchema schema = context.plan.schema();
     StructType fields = schema.metadataFields();
-    Option<Object> rowIndex = fields.getFieldIndex(FileMetadata.ROW_INDEX);
-    this.rowIndexField = rowIndex.isDefined() ? (Integer) rowIndex.get() : -1;
+    Option<Object> field = fields.getFieldIndex(FileMetadata.ROW_INDEX);
+    this.rowIndexField = field.isDefined() ? (Integer) field.get() : -1;
     this.metadata = FileMetadata.row(fields, split.file(), split.start(), split.length());
     this.constants =
         schema.metadata() == null
@@ -56,13 +60,13 @@ final class RecordCursor implements SplitCursor<InternalRow> {
 
   @Override
   public @Nullable InternalRow next() throws IOException {
-    if (part.rowsLeft() == 0 && !nextPart()) {
+    if (rowIndex == groupEnd && !nextGroup()) {
       return null;
     }
     if (rowIndexField >= 0) {
-      metadata.setLong(rowIndexField, part.nextRowIndex());
+      metadata.setLong(rowIndexField, rowIndex);
     }
-    part.take(1);
+    rowIndex++;
     try {
       return row.apply(records == null ? InternalRow.empty() : records.read(), constants);
     } catch (RuntimeException e) {
@@ -71,15 +75,21 @@ final class RecordCursor implements SplitCursor<InternalRow> {
     }
   }
 
-  private boolean nextPart() throws IOException {
-    RowGroupPart next = source.next(this::prepare);
+  private boolean nextGroup() throws IOException {
+    SelectedGroup next = source.next(this::prepare);
     if (next == null) {
       return false;
     }
-    part = next;
-    PageReadStore pages = part.pages;
-    if (pages != null) {
-      records = Objects.requireNonNull(decoder).columns().getRecordReader(pages, decoder.rows());
+    // parquet-java's record reader can lose step between columns when it skips pages.
+    long rows = next.place().rows();
+    context.count(Metric.ROWS_SKIPPED_BY_INDEX, next.rows().count() - rows);
+    rowIndex = next.place().firstRow();
+    groupEnd = rowIndex + rows;
+    RowGroup group = next.group();
+    if (group != null) {
+      Decoder own = Objects.requireNonNull(decoder);
+      PageReadStore pages = group.read(own.requested(), RowSelection.all(rows)).store();
+      records = own.columns().getRecordReader(pages, own.rows());
     }
     return true;
   }

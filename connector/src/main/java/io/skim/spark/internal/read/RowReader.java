@@ -25,13 +25,13 @@ final class RowReader<T> implements PartitionReader<InternalRow> {
       ReadPlan plan, PartitionReader<T> items, Function<T, Iterator<InternalRow>> rowsOf) {
     this.items = items;
     this.rowsOf = rowsOf;
-    this.toUnsafe = UnsafeProjection.create(plan.schema().all());
+    this.toUnsafe = UnsafeProjection.create(plan.work().types(plan.schema()));
   }
 
   static PartitionReader<InternalRow> of(ReadPlan plan, List<FileSplit> splits) {
     if (plan.decoding().vectorized()) {
       return new RowReader<>(
-          plan, new SplitsReader<>(plan, splits, BatchCursor::new), ColumnarBatch::rowIterator);
+          plan, SkimReaderFactory.batches(plan, splits), ColumnarBatch::rowIterator);
     }
     return new RowReader<>(
         plan, new SplitsReader<>(plan, splits, RecordCursor::new), one -> List.of(one).iterator());

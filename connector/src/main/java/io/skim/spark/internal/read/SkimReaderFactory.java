@@ -1,5 +1,7 @@
 package io.skim.spark.internal.read;
 
+import io.skim.spark.internal.compute.aggregate.PartialAggregate;
+import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
@@ -17,7 +19,13 @@ public record SkimReaderFactory(boolean columnar) implements PartitionReaderFact
   @Override
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
     SkimPartition task = (SkimPartition) partition;
-    return new SplitsReader<>(task.plan().get(), task.splits(), BatchCursor::new);
+    return batches(task.plan().get(), task.splits());
+  }
+
+  static PartitionReader<ColumnarBatch> batches(ReadPlan plan, List<FileSplit> splits) {
+    SplitsReader<ColumnarBatch> rows = new SplitsReader<>(plan, splits, BatchCursor::new);
+    PartialAggregate partial = plan.work().partial();
+    return partial == null ? rows : new PartialsReader(rows, partial);
   }
 
   @Override

@@ -7,7 +7,6 @@ import io.skim.internal.filters.Verdict;
 import io.skim.internal.pages.ParquetFile;
 import io.skim.internal.pages.RowGroup;
 import io.skim.internal.pages.RowSelector;
-import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.storage.FileChangedException;
 import io.skim.spark.internal.storage.OpenFile;
 import java.io.Closeable;
@@ -18,7 +17,7 @@ import java.util.List;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
-/** Goes through a split's row groups, and fetches the pages of the rows that may pass. */
+/** Goes through a split's row groups, and selects the rows that may pass. */
 final class SplitSource implements Closeable {
   /** Readies a decoder for files of a dialect, and says which of their columns it needs. */
   @FunctionalInterface
@@ -47,13 +46,13 @@ final class SplitSource implements Closeable {
                     leaf.settledBy(split.fileVerdicts().getOrDefault(leaf.column(), Verdict.SOME)));
   }
 
-  /** The next rows to decode, or null at the end of the split. */
-  @Nullable RowGroupPart next(Decoder decoder) throws IOException {
+  /** The next rows to fetch, or null at the end of the split. */
+  @Nullable SelectedGroup next(Decoder decoder) throws IOException {
     if (groups == null) {
       groups = open().iterator();
     }
     while (groups.hasNext()) {
-      RowGroupPart part = read(groups.next(), decoder);
+      SelectedGroup part = read(groups.next(), decoder);
       if (part != null) {
         return part;
       }
@@ -84,13 +83,15 @@ final class SplitSource implements Closeable {
   }
 
   /** The rows of a row group that may pass, or null if there are none. */
-  private @Nullable RowGroupPart read(ParquetFile.Group place, Decoder decoder) throws IOException {
+  private @Nullable SelectedGroup read(ParquetFile.Group place, Decoder decoder)
+      throws IOException {
     RowSelection all = RowSelection.all(place.rows());
-    Predicate undecided = undecided(place);
+    Predicate undecided =
+        undecided(Predicate.and(List.of(predicate, context.filter.cutoff())), place);
     if (undecided.equals(Constant.NEVER)) {
       return null;
     } else if (file == null || context.plan.schema().data().isEmpty()) {
-      return new RowGroupPart(all, place.firstRow(), null);
+      return new SelectedGroup(place, null, all, test -> test, column -> false);
     }
     dialect =
         dialect != null
@@ -105,26 +106,19 @@ final class SplitSource implements Closeable {
     RowGroup group = file.rowGroup(place, scanned);
     RowSelection selected =
         selector == null || !undecided.canSkip() ? all : selector.select(place, group, undecided);
-    // parquet-java's record reader can lose step between columns when it skips pages.
-    boolean vectorized = context.plan.decoding().vectorized();
-    selected = vectorized || selected.isEmpty() ? group.readable(scanned, selected) : all;
-    RowSelection rows = selected;
-    if (vectorized
-        && !rows.isEmpty()
-        && context.plan.settings().isOn(Setting.LATE_MATERIALIZATION)) {
-      rows =
-          group.readable(
-              scanned, context.probe.narrow(group, dialect, scanned, undecided, selected));
-    }
-    RowGroup.Pages pages = rows.isEmpty() ? null : group.read(scanned, rows);
-    long read = pages == null ? 0 : pages.rows().count();
-    context.count(Metric.ROWS_SKIPPED_BY_INDEX, place.rows() - Math.max(selected.count(), read));
-    context.count(Metric.ROWS_SKIPPED_LATE, Math.max(selected.count() - read, 0));
-    return pages == null ? null : new RowGroupPart(pages.rows(), place.firstRow(), pages.store());
+    context.count(Metric.ROWS_SKIPPED_BY_INDEX, place.rows() - selected.count());
+    return selected.isEmpty()
+        ? null
+        : new SelectedGroup(
+            place,
+            group,
+            selected,
+            test -> undecided(test, place),
+            column -> selector != null && selector.believesDictionary(column, place, group));
   }
 
-  private Predicate undecided(ParquetFile.Group place) {
-    return selector == null ? predicate : selector.undecided(predicate, place.number());
+  private Predicate undecided(Predicate test, ParquetFile.Group place) {
+    return selector == null ? test : selector.undecided(test, place.number());
   }
 
   @Override

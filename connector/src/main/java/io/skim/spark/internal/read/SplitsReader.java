@@ -1,5 +1,7 @@
 package io.skim.spark.internal.read;
 
+import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.internal.compute.filter.RowFailure;
 import io.skim.spark.internal.facts.cache.FactCache;
 import io.skim.spark.internal.storage.BadFiles;
 import io.skim.spark.internal.storage.FileChangedException;
@@ -37,12 +39,18 @@ final class SplitsReader<T> implements PartitionReader<T> {
     this.cursors = cursors;
   }
 
+  ReadContext context() {
+    return context;
+  }
+
   @Override
   public boolean next() throws IOException {
     while (current != null || startSplit()) {
       Current<T> reading = Objects.requireNonNull(current);
       try {
         item = reading.cursor().next();
+      } catch (RowFailure e) {
+        throw Scala.raise(Objects.requireNonNull(e.getCause()));
       } catch (IOException | RuntimeException | InternalError e) {
         item = null;
         if (e instanceof FileChangedException && reading.split().planned() != null) {
@@ -96,8 +104,7 @@ final class SplitsReader<T> implements PartitionReader<T> {
 
   @Override
   public CustomTaskMetric[] currentMetricsValues() {
-    context.counts.put(Metric.OUTPUT_ROWS, rows);
-    return Metric.report(context.counts);
+    return context.metrics(rows);
   }
 
   @Override

@@ -132,9 +132,11 @@ public final class ScannedTable {
         new ReadPlan(
             reading.schema(),
             reading.filter(),
+            reading.work(),
             options.settings(),
             storage().broadcast(context()),
-            ReadPlan.Decoding.of(conf(), parquet, reading.schema()),
+            ReadPlan.Decoding.of(
+                conf(), parquet, reading.work().isRequired() || decodesBatches(reading.schema())),
             parquet.ignoreCorruptFiles(),
             parquet.ignoreMissingFiles(),
             reading.layout());
@@ -144,11 +146,16 @@ public final class ScannedTable {
         .toList();
   }
 
-  /** Whether a scan gives batches rather than rows, by the rule of Spark's own reader. */
+  /** Whether a scan decodes batches rather than records, by the rule of Spark's own reader. */
+  public boolean decodesBatches(ReadSchema schema) {
+    return ParquetUtils.isBatchReadSupportedForSchema(conf(), schema.all());
+  }
+
+  /** Whether a scan hands its batches on as they are, by the rule of Spark's own reader. */
   boolean isColumnar(ReadSchema schema) {
     return conf().wholeStageEnabled()
         && !WholeStageCodegenExec.isTooManyFields(conf(), schema.all())
-        && ParquetUtils.isBatchReadSupportedForSchema(conf(), schema.all());
+        && decodesBatches(schema);
   }
 
   /** What EXPLAIN says of a scan, by name, without what the user has asked Spark to redact. */

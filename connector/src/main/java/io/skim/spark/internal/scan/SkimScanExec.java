@@ -17,9 +17,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.UnaryOperator;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningExpression;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -44,7 +46,9 @@ public final class SkimScanExec extends JavaPlan {
   public static final TreeNodeTag<String> REMARK = new TreeNodeTag<>("skimRemark");
 
   private final scala.collection.immutable.List<Attribute> output;
+  private final scala.collection.immutable.List<Attribute> input;
   private final scala.collection.immutable.List<Expression> filters;
+  private final scala.collection.immutable.List<Expression> exact;
   // Null on executors, which are sent the node as part of the operators above it.
   private final transient @Nullable SkimScan scan;
   private final boolean columnar;
@@ -53,8 +57,20 @@ public final class SkimScanExec extends JavaPlan {
   // Not the node's own monitor, which Spark takes to print it.
   private final ReentrantLock planning = new ReentrantLock();
 
-  /** A node for a scan whose spec lacks only the filters, which are given apart. */
-  public SkimScanExec(Seq<Attribute> output, Seq<Expression> filters, @Nullable SkimScan scan) {
+  /**
+   * A node for a scan whose spec lacks only the filters, which are given apart.
+   *
+   * @param input the columns that it reads, which the filters are of
+   * @param exact filters on stored columns that it alone applies
+   */
+  public SkimScanExec(
+      Seq<Attribute> output,
+      Seq<Attribute> input,
+      Seq<Expression> filters,
+      Seq<Expression> exact,
+      @Nullable SkimScan scan) {
+    this.input = input.toList();
+    this.exact = exact.toList();
     this.output = output.toList();
     this.filters = filters.toList();
     this.scan = scan;
@@ -63,12 +79,11 @@ public final class SkimScanExec extends JavaPlan {
 
   /** All that the scan is asked for. */
   public ScanSpec spec() {
+    UnaryOperator<Expression> binder = Expressions.binder(Scala.<Attribute>list(input));
     return Objects.requireNonNull(scan)
         .spec()
-        .where(
-            effectiveFilters().stream()
-                .map(Expressions.binder(Scala.<Attribute>list(output)))
-                .toList());
+        .whereExactly(Scala.<Expression>list(exact).stream().map(binder).toList())
+        .where(effectiveFilters().stream().map(binder).toList());
   }
 
   public ScannedTable table() {
@@ -84,12 +99,12 @@ public final class SkimScanExec extends JavaPlan {
   public boolean canFilterBy(Expression key) {
     // Which rows a limit keeps must not depend on what is above it.
     return Objects.requireNonNull(scan).spec().limit() == null
-        && key.references().subsetOf(producedAttributes());
+        && key.references().subsetOf(AttributeSet.apply(Scala.<Expression>seq(Scala.list(input))));
   }
 
   /** This scan with other {@link #filters}. */
   public SkimScanExec withFilters(List<Expression> others) {
-    SkimScanExec copy = new SkimScanExec(output, Scala.seq(others), scan);
+    SkimScanExec copy = new SkimScanExec(output, input, Scala.seq(others), exact, scan);
     copy.copyTagsFrom(this);
     return copy;
   }
@@ -192,6 +207,11 @@ public final class SkimScanExec extends JavaPlan {
   }
 
   @Override
+  public AttributeSet producedAttributes() {
+    return outputSet().$plus$plus(AttributeSet.apply(Scala.<Expression>seq(Scala.list(input))));
+  }
+
+  @Override
   public scala.collection.immutable.List<SparkPlan> children() {
     return Scala.nil();
   }
@@ -203,7 +223,7 @@ public final class SkimScanExec extends JavaPlan {
 
   @Override
   protected List<?> arguments() {
-    return Arrays.asList(output, filters, scan);
+    return Arrays.asList(output, input, filters, exact, scan);
   }
 
   /** A node that has lost its scan equals no other. */
@@ -214,15 +234,21 @@ public final class SkimScanExec extends JavaPlan {
 
   @Override
   public SparkPlan doCanonicalize() {
-    var columns = org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(output);
-    List<Attribute> positional = new ArrayList<>();
-    for (Attribute column : Scala.<Attribute>list(output)) {
-      positional.add(QueryPlan.normalizeExpressions(column, columns));
-    }
+    var columns = org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(input);
     return new SkimScanExec(
-        Scala.seq(positional),
+        positional(output),
+        positional(input),
         QueryPlan.normalizePredicates(Scala.seq(effectiveFilters()), columns),
+        QueryPlan.normalizePredicates(exact, columns),
         scan);
+  }
+
+  private static Seq<Attribute> positional(scala.collection.immutable.List<Attribute> attributes) {
+    var all = org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(attributes);
+    return Scala.seq(
+        Scala.<Attribute>list(attributes).stream()
+            .map(attribute -> QueryPlan.normalizeExpressions(attribute, all))
+            .toList());
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.skim.internal.filters.Key;
 import io.skim.internal.filters.KeySet;
 import io.skim.internal.filters.StatisticsSource;
 import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.internal.compute.filter.Threshold;
 import io.skim.spark.internal.read.Metric;
 import io.skim.spark.testing.Filters;
 import java.util.BitSet;
@@ -227,7 +228,7 @@ class ScanPlannerTest {
             passing(read, spec).stream()
                 .map(key::eval)
                 .map(value -> value == null ? null : Key.of(((Number) value).longValue()))
-                .sorted(TopRows.bestFirst(ascending, nullsFirst))
+                .sorted(Threshold.Order.bestFirst(ascending, nullsFirst))
                 .limit(rows)
                 .toList();
 

@@ -2,22 +2,13 @@ package io.skim.spark.internal.read;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.skim.internal.filters.Predicate;
 import io.skim.internal.footer.FileVersion;
-import io.skim.internal.footer.ScanFilter;
 import io.skim.spark.internal.expression.ReadSchema;
-import io.skim.spark.internal.expression.ScanColumns;
-import io.skim.spark.internal.expression.Translator;
-import io.skim.spark.internal.settings.Settings;
-import io.skim.spark.internal.storage.OpenFile;
-import io.skim.spark.internal.storage.Storage;
 import io.skim.spark.testing.Filters;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -29,22 +20,16 @@ import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.connector.metric.CustomTaskMetric;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import scala.reflect.ClassTag$;
 
 /** Reads files as a task does, with no session. Spark's own expressions give the true rows. */
 class SplitsReaderTest {
@@ -56,19 +41,10 @@ class SplitsReaderTest {
               "id BIGINT, scattered BIGINT, even BIGINT, msg STRING, payload STRING"),
           new StructType(),
           null);
-  private static final String[] CONF = {
-    "fs.file.impl", "org.apache.hadoop.fs.RawLocalFileSystem",
-    "fs.file.impl.disable.cache", "true",
-    "spark.sql.caseSensitive", "false",
-    "spark.sql.parquet.binaryAsString", "false",
-    "spark.sql.parquet.int96AsTimestamp", "true",
-    "spark.sql.parquet.inferTimestampNTZ.enabled", "true",
-    "spark.sql.legacy.parquet.nanosAsLong", "false"
-  };
-
   private static FileVersion file;
 
-  private final Map<String, String> options = new HashMap<>();
+  private final Task task = new Task();
+  private final Map<String, String> options = task.options;
 
   /** Row group 2 alone has a timeout, in one row. {@code even} has a bloom filter. */
   private static InternalRow row(long id) {
@@ -89,7 +65,7 @@ class SplitsReaderTest {
         MessageTypeParser.parseMessageType(
             "message m { optional int64 id; optional int64 scattered; optional int64 even; optional binary msg (STRING); optional binary payload (STRING); }");
     org.apache.hadoop.fs.Path path = new org.apache.hadoop.fs.Path(directory.resolve("a").toUri());
-    Configuration conf = Storage.restore(new Held());
+    Configuration conf = new Task().configuration();
     try (ParquetWriter<Group> writer =
         ExampleParquetWriter.builder(path)
             .withConf(conf)
@@ -111,51 +87,24 @@ class SplitsReaderTest {
                 .append("payload", row.getString(4)));
       }
     }
-    file = OpenFile.version(path.getFileSystem(conf).getFileStatus(path));
+    file = new Task().version(directory.resolve("a"));
   }
 
   /** Reads the file some times over, asserts the rows that pass, and gives the task's metrics. */
   private Map<String, Long> check(String sql, int times) throws IOException {
     List<Expression> filters = Filters.of(sql, SCHEMA);
-    ScanColumns columns = new ScanColumns(SCHEMA, new ScanColumns.Matching(false, false, true));
-    Predicate predicate = new Translator(columns, 10).translate(filters);
-    ReadPlan plan =
-        new ReadPlan(
-            SCHEMA,
-            new ScanFilter(predicate, columns.list(), columns.longestList()),
-            new Settings(new SQLConf(), new CaseInsensitiveStringMap(options)),
-            new Held(),
-            new ReadPlan.Decoding(true, false, 4_096, "CORRECTED", "CORRECTED", false),
-            false,
-            false,
-            null);
-    FileSplit whole =
-        new FileSplit(file, 0, file.length(), InternalRow.empty(), null, Map.of(), null);
     java.util.function.Predicate<InternalRow> passes =
         row -> filters.stream().allMatch(filter -> Boolean.TRUE.equals(filter.eval(row)));
     List<InternalRow> read = new ArrayList<>();
-    try (SplitsReader<ColumnarBatch> reader =
-        new SplitsReader<>(plan, Collections.nCopies(times, whole), BatchCursor::new)) {
-      while (reader.next()) {
-        reader
-            .get()
-            .rowIterator()
-            .forEachRemaining(
-                row -> {
-                  if (passes.test(row)) {
-                    read.add(row.copy());
-                  }
-                });
-      }
-      assertThat(read)
-          .isEqualTo(
-              LongStream.range(0, (long) times * ROWS)
-                  .mapToObj(id -> row(id % ROWS))
-                  .filter(passes)
-                  .toList());
-      return Arrays.stream(reader.currentMetricsValues())
-          .collect(Collectors.toMap(CustomTaskMetric::name, CustomTaskMetric::value));
-    }
+    Map<String, Long> metrics =
+        task.read(Collections.nCopies(times, file), SCHEMA, filters, row -> read.add(row.copy()));
+    assertThat(read.stream().filter(passes).toList())
+        .isEqualTo(
+            LongStream.range(0, (long) times * ROWS)
+                .mapToObj(id -> row(id % ROWS))
+                .filter(passes)
+                .toList());
+    return metrics;
   }
 
   @ParameterizedTest(name = "{1}")
@@ -206,31 +155,8 @@ class SplitsReaderTest {
   }
 
   @Test
-  void stopsLookingFirstWhereMostRowsPass() throws IOException {
-    options.put("pageIndexEnabled", "false");
-
-    // Only the first row group of each file is in doubt, and a probe would skip 200 of its rows.
-    // It looks at the first file, passes one, looks again, passes four, and looks at the last.
-    assertThat(check("id >= 200", 8)).containsEntry("rowsSkippedLate", 3 * 200L);
-  }
-
-  /** A broadcast of the Hadoop configuration that needs no Spark. */
-  private static final class Held extends Broadcast<String[]> {
-    private static final long serialVersionUID = 1;
-
-    Held() {
-      super(0, ClassTag$.MODULE$.apply(String[].class));
-    }
-
-    @Override
-    public String[] getValue() {
-      return CONF;
-    }
-
-    @Override
-    public void doUnpersist(boolean blocking) {}
-
-    @Override
-    public void doDestroy(boolean blocking) {}
+  void dropsAFilterThatSparkAppliesAgainWhereMostRowsPass() throws IOException {
+    // One row in ten fails. The filter is judged after 32,768 rows, and rests for the other files.
+    assertThat(check("id % 10 <> 0", 8).get("rowsSkippedLate")).isBetween(3_200L, 3_700L);
   }
 }

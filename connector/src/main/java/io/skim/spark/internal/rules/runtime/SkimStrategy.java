@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.SparkPlanner;
 import org.apache.spark.sql.execution.SparkStrategy;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,11 @@ public final class SkimStrategy extends SparkStrategy {
       return null;
     }
     return plan instanceof Aggregate aggregate
-        ? AggregatePushdown.plan(aggregate, scan)
+        ? new AggregatePushdown(scan, planner(scan).Aggregation()).plan(aggregate)
         : scan.plan(null);
+  }
+
+  private static SparkPlanner planner(ScanOperators scan) {
+    return scan.scan().table().relation().sparkSession().sessionState().planner();
   }
 }

@@ -26,6 +26,11 @@ import scala.Option;
 public final class Spark40 {
   private Spark40() {}
 
+  /** Whether Spark's decoder reads a stored number as a wider type, such as an INT as a BIGINT. */
+  public static boolean widensTypes() {
+    return true;
+  }
+
   public static LogicalRelation relation(HadoopFsRelation files, List<AttributeReference> output) {
     return new LogicalRelation(files, Scala.seq(output), Option.empty(), false, Option.empty());
   }

@@ -1,0 +1,141 @@
+package io.skim.spark.internal.compute.filter;
+
+import io.skim.internal.filters.Domain;
+import io.skim.internal.filters.Key;
+import io.skim.internal.filters.KeySet;
+import io.skim.internal.pages.decode.Rows;
+import io.skim.spark.internal.compute.Form;
+import io.skim.spark.internal.compute.Slot;
+import io.skim.spark.internal.compute.ValuesVector;
+import io.skim.spark.internal.compute.Window;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tests whether numbers are in a domain. One comparison tells whether a key lies between the
+ * domain's ends. If the domain has gaps, a bitmap then tells more, and a search the rest.
+ */
+final class NumberTest implements RowTest {
+  /** A bitmap of every key between the ends may have so many bits for each range. */
+  private static final long BITS_PER_RANGE = 4_096;
+
+  private static final long MAX_BITS = 1L << 26;
+
+  /** A bitmap of hashes has at least so many bits for each key. */
+  private static final int HASH_BITS_PER_KEY = 32;
+
+  private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
+
+  private final Slot slot;
+  private final Form form;
+  private final KeySet keys;
+  private final int takesNull;
+  private final ValuesVector vector;
+  private final long least;
+
+  /** The greatest key less the least, unsigned. */
+  private final long width;
+
+  /** A bit for each key from the least on, or else for the hash of each key; empty if neither. */
+  private long[] bitmap = {};
+
+  private int hashShift;
+  private long[] floatKeys = {};
+
+  NumberTest(Slot slot, DataType type, Domain domain) {
+    this.slot = slot;
+    this.form = Form.of(type);
+    this.keys = domain.keys();
+    this.takesNull = domain.nulls() ? 1 : 0;
+    this.vector = new ValuesVector(type);
+    int ranges = keys.ranges();
+    this.least = ranges == 0 ? 0 : first(0);
+    this.width = ranges == 0 ? 0 : last(ranges - 1) - least;
+    if (ranges == 1) {
+      return;
+    }
+    if (width >= 0 && width < Math.min(BITS_PER_RANGE * (ranges + 1), MAX_BITS)) {
+      BitSet members = new BitSet();
+      for (int range = 0; range < ranges; range++) {
+        members.set((int) (first(range) - least), (int) (last(range) - least) + 1);
+      }
+      bitmap = Arrays.copyOf(members.toLongArray(), (int) (width / Long.SIZE) + 1);
+    } else {
+      hashMembers(keys.members(2 * ranges));
+    }
+  }
+
+  private void hashMembers(@Nullable List<Key> members) {
+    if (members != null) {
+      hashShift = Long.numberOfLeadingZeros((members.size() + 2L) * HASH_BITS_PER_KEY);
+      bitmap = new long[(int) ((-1L >>> hashShift) / Long.SIZE) + 1];
+      for (Key member : members) {
+        long bit = (((Key.Num) member).value() * GOLDEN_RATIO) >>> hashShift;
+        bitmap[(int) (bit >>> 6)] |= 1L << bit;
+      }
+    }
+  }
+
+  private long first(int range) {
+    return ((Key.Num) keys.start(range)).value();
+  }
+
+  private long last(int range) {
+    return keys.end(range) instanceof Key.Num end ? end.value() - 1 : Long.MAX_VALUE;
+  }
+
+  @Override
+  public int select(Window window, Rows rows, int[] passing) {
+    vector.show(window.values(slot), rows);
+    long[] numbers = form.isFloating() ? keysOfFloats(rows.count) : vector.numbers();
+    boolean[] nulls = vector.nulls();
+    int[] positions = rows.positions;
+    int count = 0;
+    if (nulls == null && keys.ranges() == 1) {
+      for (int i = 0; i < rows.count; i++) {
+        passing[count] = positions[i];
+        count += between(numbers[i]);
+      }
+      return count;
+    }
+    boolean oneRange = keys.ranges() == 1;
+    for (int i = 0; i < rows.count; i++) {
+      int isNull = nulls != null && nulls[i] ? 1 : 0;
+      int member = oneRange ? between(numbers[i]) : member(numbers[i]);
+      passing[count] = positions[i];
+      count += (member & ~isNull) | (takesNull & isNull);
+    }
+    return count;
+  }
+
+  private long[] keysOfFloats(int count) {
+    long[] bits = vector.numbers();
+    floatKeys = floatKeys.length < count ? new long[bits.length] : floatKeys;
+    for (int i = 0; i < count; i++) {
+      floatKeys[i] = form.key(bits[i]);
+    }
+    return floatKeys;
+  }
+
+  /** 1 if a key lies between the ends, and otherwise 0. It has no branch that could be missed. */
+  private int between(long key) {
+    long offset = key - least;
+    long borrow = (~width & offset) | ((~width | offset) & (width - offset));
+    return (int) (~borrow >>> (Long.SIZE - 1));
+  }
+
+  private int member(long key) {
+    if (bitmap.length == 0) {
+      return keys.contains(key) ? 1 : 0;
+    } else if (hashShift == 0) {
+      int inside = between(key);
+      long bit = (key - least) & -inside;
+      return (int) (bitmap[(int) (bit >>> 6)] >>> bit) & inside;
+    }
+    long bit = (key * GOLDEN_RATIO) >>> hashShift;
+    return ((bitmap[(int) (bit >>> 6)] >>> bit) & 1) == 1 && keys.contains(key) ? 1 : 0;
+  }
+}

@@ -48,6 +48,17 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>io.trino.tpch</groupId>
+      <artifactId>tpch</artifactId>
+      <version>1.2</version>
+      <exclusions>
+        <exclusion>
+          <groupId>com.google.guava</groupId>
+          <artifactId>guava</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>
@@ -144,16 +155,29 @@
       </dependencies>
     </profile>
 
-    <!-- Spark's tests jar holds the TPC-DS queries. It registers test sources, so it stays off the class path. -->
+    <!-- Reached through JDBC alone, so only the commands that run it download its large jar. -->
     <profile>
-      <id>tpcds</id>
+      <id>duckdb</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.duckdb</groupId>
+          <artifactId>duckdb_jdbc</artifactId>
+          <version>1.5.6.0</version>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <!-- Spark's tests jar holds the TPC queries. It registers test sources, so it stays off the class path. -->
+    <profile>
+      <id>tpc</id>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-dependency-plugin</artifactId>
             <executions>
               <execution>
-                <id>tpcds-queries</id>
+                <id>tpc-queries</id>
                 <phase>package</phase>
                 <goals>
                   <goal>copy</goal>

@@ -38,6 +38,11 @@ final class Generated {
   /** Spark's own writer, with timestamps that have bounds. */
   static DataFrameWriter<Row> writer(Dataset<Row> rows) {
     rows.sparkSession().conf().set("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS");
+    return defaultWriter(rows);
+  }
+
+  /** Spark's own writer as it comes, in a session that {@link #writer} has not changed. */
+  static DataFrameWriter<Row> defaultWriter(Dataset<Row> rows) {
     return rows.write()
         .option("fs.file.impl", NoChmodFileSystem.class.getName())
         .option("fs.file.impl.disable.cache", "true");

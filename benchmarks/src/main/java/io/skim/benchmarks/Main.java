@@ -4,6 +4,8 @@ import io.skim.benchmarks.demo.Demo;
 import io.skim.benchmarks.harness.BenchmarkException;
 import io.skim.benchmarks.jmh.JmhCommand;
 import io.skim.benchmarks.tpcds.TpcdsCommand;
+import io.skim.benchmarks.workloads.EverydayCommand;
+import io.skim.benchmarks.workloads.TpchCommand;
 import io.skim.benchmarks.yardstick.YardstickCommand;
 import java.util.Objects;
 import picocli.CommandLine;
@@ -16,7 +18,14 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "benchmarks/run",
     description = "Runs skim beside other readers of the same Parquet files.",
-    subcommands = {Demo.class, YardstickCommand.class, TpcdsCommand.class, JmhCommand.class})
+    subcommands = {
+      Demo.class,
+      YardstickCommand.class,
+      EverydayCommand.class,
+      TpchCommand.class,
+      TpcdsCommand.class,
+      JmhCommand.class
+    })
 public final class Main {
   @Option(
       names = {"-h", "--help"},

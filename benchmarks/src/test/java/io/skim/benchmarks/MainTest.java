@@ -20,6 +20,9 @@ class MainTest {
         "demo . SELECT * FROM t       | Unmatched arguments",
         "yardstick --repeats 0        | --repeats starts at 1",
         "yardstick --readers duckdb   | duckdb",
+        "everyday --warm-ups -1       | --warm-ups at 0",
+        "everyday --queries nothing   | Cannot find a row named 'nothing'",
+        "everyday --readers skim,v2   | with the reader v2",
         "tpcds --scale 0              | --scale goes from"
       })
   void explainsBadArguments(String arguments, String message) {

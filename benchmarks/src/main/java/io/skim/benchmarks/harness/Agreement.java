@@ -15,7 +15,9 @@ public enum Agreement {
   SAME_ROWS,
   SAME_ROWS_IN_ORDER,
   /** For a LIMIT with no ORDER BY, which may return any of the rows. */
-  SAME_ROW_COUNT;
+  SAME_ROW_COUNT,
+  /** For a function that only Spark has. DuckDB uses another, and need only give as many rows. */
+  SAME_ROWS_WITHIN_SPARK;
 
   // A sum of floating-point numbers depends on how the rows were split among tasks.
   private static final double TOLERANCE = 1e-9;
@@ -23,7 +25,10 @@ public enum Agreement {
   /** Throws unless the answers agree. */
   public void require(
       String query, Reader first, List<Row> expected, Reader second, List<Row> actual) {
-    Optional<String> difference = difference(expected, actual);
+    Optional<String> difference =
+        second == Reader.DUCKDB
+            ? differenceOfDuckDb(expected, actual)
+            : difference(expected, actual);
     if (difference.isPresent()) {
       throw new BenchmarkException(
           "%s and %s disagree on %s: %s"
@@ -47,6 +52,12 @@ public enum Agreement {
       }
     }
     return Optional.empty();
+  }
+
+  private Optional<String> differenceOfDuckDb(List<Row> expected, List<Row> actual) {
+    return this == SAME_ROWS_WITHIN_SPARK
+        ? SAME_ROW_COUNT.difference(expected, actual)
+        : difference(expected, DuckDbRows.roundedLike(expected, actual));
   }
 
   private List<FlatRow> flatten(List<Row> rows) {

@@ -63,6 +63,9 @@ public final class EmbeddedSpark implements AutoCloseable {
 
   /** A new session, with no table loaded yet. */
   public ReaderSession session(Reader reader) {
+    if (reader == Reader.DUCKDB) {
+      throw new IllegalArgumentException("Cannot give DuckDB a Spark session: use DuckDb.");
+    }
     SparkSession session = root.newSession();
     reader
         .settings()

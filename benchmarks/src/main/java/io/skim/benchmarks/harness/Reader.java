@@ -3,7 +3,7 @@ package io.skim.benchmarks.harness;
 import java.util.Locale;
 import java.util.Map;
 
-/** A way to read Parquet files in Spark: a format, and the session settings that go with it. */
+/** A way to read Parquet files. In Spark, that is a format and the settings that go with it. */
 public enum Reader {
   SPARK("Spark", "parquet", Map.of()),
   V2(
@@ -13,7 +13,9 @@ public enum Reader {
           "spark.sql.sources.useV1SourceList", "", "spark.sql.parquet.aggregatePushdown", "true")),
   ICEBERG("Iceberg", "iceberg", Map.of()),
   COMET("Comet", "parquet", Map.of("spark.comet.enabled", "true")),
-  SKIM("skim", "skim", Map.of("spark.skim.rules.enabled", "true"));
+  SKIM("skim", "skim", Map.of("spark.skim.rules.enabled", "true")),
+  /** No reader of Spark's: it shows what is possible without Spark. See {@link DuckDb}. */
+  DUCKDB("DuckDB", "parquet", Map.of());
 
   private final String label;
   private final String format;

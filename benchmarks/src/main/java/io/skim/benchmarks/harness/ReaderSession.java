@@ -33,6 +33,14 @@ public record ReaderSession(Reader reader, SparkSession spark) {
     return spark.sql(sql).collectAsList();
   }
 
+  /** Runs the query, since adaptive execution settles its plan only then. */
+  public String executedPlan(String sql) {
+    SparkSession.setActiveSession(spark);
+    Dataset<Row> query = spark.sql(sql);
+    query.collectAsList();
+    return query.queryExecution().executedPlan().toString();
+  }
+
   /** Iceberg reads the same files in place, once its manifests list them with their bounds. */
   private Dataset<Row> importIntoIceberg(String name, String location) {
     Dataset<Row> files = spark.read().parquet(location);

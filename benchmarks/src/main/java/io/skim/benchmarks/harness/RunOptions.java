@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The options that the yardstick and TPC-DS share. */
+/** The options that the benchmarks on Spark share. */
 public final class RunOptions {
   /** The build directory of this module, which {@code benchmarks/run} passes in. */
   public static final Path TARGET =

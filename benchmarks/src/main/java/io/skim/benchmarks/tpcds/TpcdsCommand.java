@@ -65,7 +65,7 @@ public final class TpcdsCommand implements Callable<Integer> {
       throw new BenchmarkException(
           "Cannot run: --scale goes from 0.01 to 100000, and --retries starts at 0.");
     }
-    List<TpcdsQuery> queries = queries(names);
+    List<TpcdsQuery> queries = TpcdsQuery.read(names);
     options.prepare();
     TpcdsTables tables = new TpcdsTables(options.data().resolve("tpcds-" + scale), scale);
     Map<String, String> settings = new HashMap<>();
@@ -123,11 +123,7 @@ public final class TpcdsCommand implements Callable<Integer> {
     for (String name : TpcdsTables.names()) {
       session.load(name, CountingFileSystem.location(tables.table(name, layout)));
     }
-    queries(WARM_UP).forEach(query -> session.rows(query.sql()));
+    TpcdsQuery.read(WARM_UP).forEach(query -> session.rows(query.sql()));
     return session;
-  }
-
-  private static List<TpcdsQuery> queries(List<String> names) throws IOException {
-    return TpcdsQuery.read(RunOptions.TARGET.resolve("spark-sql-tests.jar"), names);
   }
 }

@@ -2,6 +2,8 @@ package io.skim.benchmarks.yardstick;
 
 import io.skim.benchmarks.harness.Figures;
 import io.skim.benchmarks.harness.Reader;
+import io.skim.benchmarks.measure.Findings;
+import io.skim.benchmarks.measure.Speeds;
 import java.math.BigDecimal;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -100,7 +102,7 @@ final class Chart {
   }
 
   private void row(Speeds row, int y) {
-    text(32, y + 4.5, row.query().title().replace("`", ""), INK, "");
+    text(32, y + 4.5, row.title().replace("`", ""), INK, "");
     row.of(Reader.SKIM)
         .ifPresent(
             speed -> {
@@ -123,7 +125,7 @@ final class Chart {
           case SKIM -> "circle r='6.5' fill='" + SKIM + "'";
           case COMET -> "path d='M0-6L6 5H-6Z' " + outline + "'#d9730d'";
           case ICEBERG -> "path d='M0-6L6 0L0 6L-6 0Z' " + outline + "'#128a6b'";
-          case V2, SPARK -> "path d='M-4-4H4V4H-4Z' " + outline + "'#7d8590'";
+          case V2, SPARK, DUCKDB -> "path d='M-4-4H4V4H-4Z' " + outline + "'#7d8590'";
         };
     svg.append(String.format(Locale.ROOT, "<%s transform='translate(%.1f %.1f)'/>\n", shape, x, y));
   }

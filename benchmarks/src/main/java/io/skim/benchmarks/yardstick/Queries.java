@@ -2,6 +2,7 @@ package io.skim.benchmarks.yardstick;
 
 import io.skim.benchmarks.data.Lake;
 import io.skim.benchmarks.harness.Agreement;
+import io.skim.benchmarks.measure.Query;
 import java.util.List;
 
 /** The warm and the cold queries, with their targets. */

@@ -6,6 +6,12 @@ import io.skim.benchmarks.harness.Progress;
 import io.skim.benchmarks.harness.Reader;
 import io.skim.benchmarks.harness.ReaderSession;
 import io.skim.benchmarks.harness.Timed;
+import io.skim.benchmarks.measure.Findings;
+import io.skim.benchmarks.measure.Query;
+import io.skim.benchmarks.measure.Section;
+import io.skim.benchmarks.measure.SpeedTable;
+import io.skim.benchmarks.measure.Speeds;
+import io.skim.benchmarks.measure.Turns;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -24,7 +30,7 @@ record WarmSection(Lake lake, Turns turns) implements Section {
 
   @Override
   public List<Reader> readers() {
-    return List.of(Reader.values());
+    return List.of(Reader.SPARK, Reader.V2, Reader.ICEBERG, Reader.COMET, Reader.SKIM);
   }
 
   @Override

@@ -4,7 +4,9 @@ import static io.skim.benchmarks.harness.Agreement.SAME_ROWS;
 import static io.skim.benchmarks.harness.Agreement.SAME_ROWS_IN_ORDER;
 import static io.skim.benchmarks.harness.Agreement.SAME_ROW_COUNT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.Row;
@@ -48,6 +50,32 @@ class AgreementTest {
   void comparesNestedValuesByContent() {
     assertThat(SAME_ROWS.difference(nested(1), nested(1))).isEmpty();
     assertThat(SAME_ROWS.difference(nested(1), nested(2))).isPresent();
+  }
+
+  @Test
+  void roundsAQuotientOfDuckDbToTheScaleOfSparksDecimal() {
+    List<Row> third = column(null, new BigDecimal("0.333333"));
+
+    SAME_ROWS.require("q", Reader.SPARK, third, Reader.DUCKDB, column(1 / 3.0, null));
+
+    assertThatThrownBy(
+            () ->
+                SAME_ROWS.require("q", Reader.SPARK, third, Reader.DUCKDB, column(0.333334, null)))
+        .hasMessageContaining("Spark and DuckDB disagree");
+    assertThatThrownBy(
+            () -> SAME_ROWS.require("q", Reader.SPARK, third, Reader.SKIM, column(1 / 3.0, null)))
+        .hasMessageContaining("Spark and skim disagree");
+  }
+
+  @Test
+  void excusesOnlyDuckDbFromAFunctionOfSparks() {
+    Agreement agreement = Agreement.SAME_ROWS_WITHIN_SPARK;
+
+    agreement.require("q", Reader.SPARK, column(1), Reader.DUCKDB, column(2));
+
+    assertThatThrownBy(
+            () -> agreement.require("q", Reader.SPARK, column(1), Reader.SKIM, column(2)))
+        .hasMessageContaining("[1] against [2]");
   }
 
   private static List<Row> nested(int value) {

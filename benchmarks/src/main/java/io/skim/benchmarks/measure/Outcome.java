@@ -1,7 +1,7 @@
-package io.skim.benchmarks.yardstick;
+package io.skim.benchmarks.measure;
 
 /** How skim's figure stands against its target. */
-enum Outcome {
+public enum Outcome {
   MET("met"),
   /** Within noise of a target that asks only to keep up with Spark's reader. */
   LEVEL("level"),
@@ -14,11 +14,11 @@ enum Outcome {
     this.label = label;
   }
 
-  static Outcome of(boolean met) {
+  public static Outcome of(boolean met) {
     return met ? MET : MISSED;
   }
 
-  String label() {
+  public String label() {
     return label;
   }
 }

@@ -1,4 +1,4 @@
-package io.skim.benchmarks.yardstick;
+package io.skim.benchmarks.measure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,7 +18,7 @@ class TurnsTest {
   private static final List<Reader> READERS = List.of(Reader.SPARK, Reader.SKIM);
   private static final Query QUERY = new Query("q", "Q", 10, r -> "SELECT " + r.nextLong());
 
-  private final Turns turns = new Turns(3, Duration.ZERO);
+  private final Turns turns = new Turns(3, 1, Duration.ZERO);
 
   @Test
   void rotatesTheReadersAndChangesLiteralsEachRound() throws IOException {
@@ -72,9 +72,24 @@ class TurnsTest {
     assertThat(outcome(1, 0.9)).isEqualTo(Outcome.MISSED);
   }
 
+  @Test
+  void warmsUpAsOftenAsAsked() throws IOException {
+    List<Integer> rounds = new ArrayList<>();
+    Turns.Trial trial =
+        round -> {
+          rounds.add(round);
+          return answer(1, 1);
+        };
+    Turns twice = new Turns(3, 2, Duration.ZERO);
+
+    twice.withoutWarmUp().warmUp(trial);
+    twice.warmUp(trial);
+
+    assertThat(rounds).containsExactly(-1, -2);
+  }
+
   private static Outcome outcome(double target, double speed) {
-    return new Speeds(QUERY.withTarget(target), Map.of(Reader.SPARK, speed, Reader.SKIM, 1.0))
-        .outcome();
+    return new Speeds("Q", target, Map.of(Reader.SPARK, speed, Reader.SKIM, 1.0)).outcome();
   }
 
   private static Timed answer(int value, double millis) {

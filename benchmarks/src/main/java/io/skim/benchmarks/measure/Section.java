@@ -1,4 +1,4 @@
-package io.skim.benchmarks.yardstick;
+package io.skim.benchmarks.measure;
 
 import io.skim.benchmarks.harness.EmbeddedSpark;
 import io.skim.benchmarks.harness.Reader;
@@ -6,8 +6,8 @@ import java.io.IOException;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** A part of the yardstick. */
-interface Section {
+/** A part of a benchmark, which gives one table of its report. */
+public interface Section {
   List<String> rowNames();
 
   /** The readers that can take part. */

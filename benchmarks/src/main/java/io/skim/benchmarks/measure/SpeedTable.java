@@ -1,4 +1,4 @@
-package io.skim.benchmarks.yardstick;
+package io.skim.benchmarks.measure;
 
 import io.skim.benchmarks.harness.Figures;
 import io.skim.benchmarks.harness.MarkdownTable;
@@ -9,10 +9,11 @@ import java.util.List;
 import java.util.Objects;
 
 /** Lays out speeds: times for Spark and skim, and a ratio for each reader beside Spark's. */
-final class SpeedTable {
+public final class SpeedTable {
   private SpeedTable() {}
 
-  static Findings findings(String title, String note, List<Reader> readers, List<Speeds> rows) {
+  public static Findings findings(
+      String title, String note, List<Reader> readers, List<Speeds> rows) {
     boolean hasBaseline = readers.contains(Reader.SPARK);
     boolean judged = hasBaseline && readers.contains(Reader.SKIM);
     List<Reader> timed =
@@ -29,11 +30,11 @@ final class SpeedTable {
     }
     MarkdownTable table = new MarkdownTable(header);
     for (Speeds row : rows) {
-      List<String> cells = new ArrayList<>(List.of(row.query().title()));
+      List<String> cells = new ArrayList<>(List.of(row.title()));
       timed.forEach(r -> cells.add(Figures.whole(Objects.requireNonNull(row.millis().get(r)))));
       rated.forEach(reader -> cells.add(Figures.ratio(row.of(reader).orElseThrow())));
       if (judged) {
-        cells.add(BigDecimal.valueOf(row.query().target()).stripTrailingZeros().toPlainString());
+        cells.add(BigDecimal.valueOf(row.target()).stripTrailingZeros().toPlainString());
         cells.add(row.outcome().label());
       }
       table.add(cells);

@@ -1,4 +1,4 @@
-package io.skim.benchmarks.yardstick;
+package io.skim.benchmarks.measure;
 
 import io.skim.benchmarks.harness.Figures;
 import io.skim.benchmarks.harness.Progress;
@@ -13,32 +13,42 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Times readers by turns, so that a slow spell of the machine falls on all of them alike. */
-record Turns(int repeats, Duration warmUp) {
+/**
+ * Times readers by turns, so that a slow spell of the machine falls on all of them alike.
+ *
+ * @param warmUps the least number of untimed runs
+ * @param warmUpTime the least time that those take together
+ */
+public record Turns(int repeats, int warmUps, Duration warmUpTime) {
+
+  public Turns withoutWarmUp() {
+    return new Turns(repeats, 0, Duration.ZERO);
+  }
 
   /** One timed run. Rounds count up from 0, and those of the warm-up down from -1. */
-  interface Trial {
+  public interface Trial {
     Timed run(int round) throws IOException;
   }
 
   /** One timed run of some SQL by a reader. */
-  interface ReaderTrial {
+  public interface ReaderTrial {
     Timed run(Reader reader, String sql) throws IOException;
   }
 
-  /** Runs once, and a quick trial many times over, as the JIT compiler needs. */
-  void warmUp(Trial trial) throws IOException {
-    long end = System.nanoTime() + warmUp.toNanos();
-    int round = 0;
-    do {
-      trial.run(--round);
-    } while (System.nanoTime() - end < 0);
+  /** Runs a quick trial more often than a slow one, as the JIT compiler needs. */
+  public void warmUp(Trial trial) throws IOException {
+    long end = System.nanoTime() + warmUpTime.toNanos();
+    for (int done = 0; done < warmUps || System.nanoTime() - end < 0; done++) {
+      trial.run(-1 - done);
+    }
   }
 
   /** The median time of each reader. Every answer must agree with the first reader's. */
-  Speeds measure(String section, Query query, List<Reader> readers, ReaderTrial trial)
+  public Speeds measure(String section, Query query, List<Reader> readers, ReaderTrial trial)
       throws IOException {
-    Progress.say("%s %s: warming up".formatted(section, query.name()));
+    if (warmUps > 0) {
+      Progress.say("%s %s: warming up".formatted(section, query.name()));
+    }
     for (Reader reader : readers) {
       warmUp(round -> trial.run(reader, query.sql(round)));
     }
@@ -65,7 +75,7 @@ record Turns(int repeats, Duration warmUp) {
     }
     Map<Reader, Double> medians = new EnumMap<>(Reader.class);
     millis.forEach((reader, times) -> medians.put(reader, Figures.median(times)));
-    return new Speeds(query, medians);
+    return new Speeds(query.title(), query.target(), medians);
   }
 
   private static String describe(Map<Reader, Timed> runs) {

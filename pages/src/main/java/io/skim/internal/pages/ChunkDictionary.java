@@ -1,41 +1,44 @@
 package io.skim.internal.pages;
 
-import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import io.skim.internal.pages.decode.ColumnReader;
+import io.skim.internal.pages.decode.Conversion;
+import io.skim.internal.pages.decode.Leaf;
+import io.skim.internal.pages.decode.Page;
+import io.skim.internal.pages.decode.PageBuffer;
+import io.skim.internal.pages.decode.Values;
 import java.util.AbstractList;
+import java.util.Objects;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.Dictionary;
-import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /** The entries of a column chunk's dictionary, each in its plain encoding with no length before. */
 final class ChunkDictionary extends AbstractList<byte[]> {
-  private final Dictionary dictionary;
-  private final PrimitiveTypeName type;
+  private final Values entries;
+  private final boolean isLong;
 
-  ChunkDictionary(ColumnDescriptor column, DictionaryPage page) throws IOException {
-    this.dictionary = page.getEncoding().initDictionary(column, page);
-    this.type = column.getPrimitiveType().getPrimitiveTypeName();
+  ChunkDictionary(ColumnDescriptor column, Page page) {
+    Leaf stored = new Leaf(column, Conversion.NONE, 0, false, false);
+    this.entries =
+        Objects.requireNonNull(ColumnReader.of(stored, new PageBuffer()).dictionary(page));
+    PrimitiveTypeName type = column.getPrimitiveType().getPrimitiveTypeName();
+    this.isLong = type == PrimitiveTypeName.INT64 || type == PrimitiveTypeName.DOUBLE;
   }
 
+  /** The decoder's entry for NULL is left out. */
   @Override
   public int size() {
-    return dictionary.getMaxId() + 1;
+    return entries.size - 1;
   }
 
   @Override
   public byte[] get(int id) {
-    return switch (type) {
-      case INT32 -> buffer(Integer.BYTES).putInt(dictionary.decodeToInt(id)).array();
-      case INT64 -> buffer(Long.BYTES).putLong(dictionary.decodeToLong(id)).array();
-      case FLOAT -> buffer(Float.BYTES).putFloat(dictionary.decodeToFloat(id)).array();
-      case DOUBLE -> buffer(Double.BYTES).putDouble(dictionary.decodeToDouble(id)).array();
-      default -> dictionary.decodeToBinary(id).getBytes();
-    };
-  }
-
-  private static ByteBuffer buffer(int bytes) {
-    return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    if (entries.isBytes) {
+      return entries.bytes(id);
+    }
+    byte[] plain = new byte[isLong ? Long.BYTES : Integer.BYTES];
+    for (int i = 0; i < plain.length; i++) {
+      plain[i] = (byte) (entries.numbers[id] >> (Byte.SIZE * i));
+    }
+    return plain;
   }
 }

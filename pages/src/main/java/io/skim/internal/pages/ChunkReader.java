@@ -5,7 +5,6 @@ import io.skim.internal.pages.decode.Page;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.IntFunction;
-import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.apache.parquet.internal.column.columnindex.ColumnIndex;
@@ -22,12 +21,7 @@ interface ChunkReader {
 
   @Nullable BloomFilter bloomFilter(int leaf) throws IOException;
 
-  @Nullable DictionaryPage dictionary(int leaf) throws IOException;
-
-  /** The {@link #dictionary}, for skim's decoder. */
-  default @Nullable Page dictionaryPage(int leaf) throws IOException {
-    return LibraryPages.of(dictionary(leaf));
-  }
+  @Nullable Page dictionary(int leaf) throws IOException;
 
   /** Every page of some columns. */
   PageReadStore whole(MessageType columns) throws IOException;

@@ -1,12 +1,12 @@
 package io.skim.internal.pages;
 
 import io.skim.internal.filters.RowSelection;
+import io.skim.internal.pages.decode.Page;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.DictionaryPageReadStore;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
@@ -48,12 +48,12 @@ record LibraryChunks(ParquetFileReader file, StoredSchema schema, int group, Mes
   }
 
   @Override
-  public @Nullable DictionaryPage dictionary(int leaf) {
+  public @Nullable Page dictionary(int leaf) throws IOException {
     // parquet-java finds the chunk by its dotted path, which `a.b` shares with field b of a.
     BlockMetaData alone = new BlockMetaData();
     alone.addColumn(chunk(leaf));
     DictionaryPageReadStore store = file.getDictionaryReader(alone);
-    return store.readDictionaryPage(schema.column(leaf));
+    return LibraryPages.of(store.readDictionaryPage(schema.column(leaf)));
   }
 
   @Override

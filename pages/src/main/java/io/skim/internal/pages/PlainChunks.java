@@ -17,7 +17,6 @@ import java.util.PrimitiveIterator;
 import java.util.function.IntFunction;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
@@ -120,18 +119,7 @@ final class PlainChunks implements ChunkReader {
   }
 
   @Override
-  public @Nullable DictionaryPage dictionary(int leaf) throws IOException {
-    StoredPage page = firstPage(leaf);
-    return page.isDictionary() ? page.toDictionary(codec(chunks.regular(leaf))) : null;
-  }
-
-  @Override
-  public @Nullable Page dictionaryPage(int leaf) throws IOException {
-    StoredPage page = firstPage(leaf);
-    return page.isDictionary() ? page.toPage(codec(chunks.regular(leaf)), -1, -1) : null;
-  }
-
-  private StoredPage firstPage(int leaf) throws IOException {
+  public @Nullable Page dictionary(int leaf) throws IOException {
     ColumnChunk chunk = chunks.regular(leaf);
     long start = chunk.pages().offset();
     int length = chunk.dictionaryLength();
@@ -141,7 +129,9 @@ final class PlainChunks implements ChunkReader {
           file.get(new ByteRange(start, Math.min(HEADER_BYTES, chunk.pages().length())));
       length = StoredPage.header(first).getCompressed_page_size() + first.position();
     }
-    return StoredPage.next(file.get(new ByteRange(start, length)), handling.verifiesChecksums());
+    StoredPage page =
+        StoredPage.next(file.get(new ByteRange(start, length)), handling.verifiesChecksums());
+    return page.isDictionary() ? page.toPage(codec(chunk), -1, -1) : null;
   }
 
   @Override

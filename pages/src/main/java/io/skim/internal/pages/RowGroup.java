@@ -19,7 +19,6 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
@@ -139,9 +138,7 @@ public final class RowGroup {
 
   /** The plain-encoded entries of a leaf's dictionary, or null unless all its values are in one. */
   @Nullable List<byte[]> dictionary(int leaf) {
-    ColumnChunk chunk = chunks.get(leaf);
-    DictionaryPage page =
-        chunk == null || !chunk.onlyDictionary() ? null : optional(() -> reader.dictionary(leaf));
+    Page page = dictionaryPage(schema.column(leaf));
     return page == null ? null : optional(() -> new ChunkDictionary(schema.column(leaf), page));
   }
 
@@ -151,7 +148,7 @@ public final class RowGroup {
     ColumnChunk chunk = chunks.get(leaf);
     return chunk == null || !chunk.onlyDictionary()
         ? null
-        : optional(() -> reader.dictionaryPage(leaf));
+        : optional(() -> reader.dictionary(leaf));
   }
 
   /** Whether an offset index has turned out to be wrong, and so any selection made with one. */

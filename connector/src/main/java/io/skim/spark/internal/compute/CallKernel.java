@@ -59,7 +59,7 @@ final class CallKernel implements Kernel {
       form.put(plain, i, call.apply(i), 0, type);
     }
     if (form == Form.WIDE_DECIMAL) {
-      form.finish(plain, everyRow.selectAll(0, rows.count));
+      form.finish(plain, everyRow.selectAll(rows.count));
     }
     return result.show(plain, rows.count);
   }
@@ -72,14 +72,12 @@ final class CallKernel implements Kernel {
     int[] done = known.of(ids.base());
     entries.reserve(ids.base().size).size = ids.base().size;
     int[] index = ids.index();
-    for (int i = 0; i < ids.count(); i++) {
-      if (done[index[i]] == 0) {
-        if (entries.data.length > MAX_ENTRY_BYTES) {
-          return false;
-        }
-        computeEntry(index[i], i);
-        done[index[i]] = 1;
+    for (int i = known.nextUnknown(ids, 0); i < ids.count(); i = known.nextUnknown(ids, i + 1)) {
+      if (entries.data.length > MAX_ENTRY_BYTES) {
+        return false;
       }
+      computeEntry(index[i], i);
+      done[index[i]] = 1;
     }
     return true;
   }

@@ -24,4 +24,20 @@ public final class EntryNotes {
     }
     return notes;
   }
+
+  /**
+   * The first of some rows, from one on, whose entry has no note yet, or else their count. It
+   * stands apart so that the loop over known entries is compiled with nothing else in it.
+   */
+  public int nextUnknown(ValuesVector ids, int from) {
+    int[] known = notes;
+    int[] index = ids.index();
+    int count = ids.count();
+    for (int i = from; i < count; i++) {
+      if (known[index[i]] == 0) {
+        return i;
+      }
+    }
+    return count;
+  }
 }

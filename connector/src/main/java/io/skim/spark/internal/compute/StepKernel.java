@@ -23,10 +23,10 @@ import org.apache.spark.sql.types.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Evaluates {@code date_trunc}, or a cast to a date, on timestamps that are in no dictionary.
- * Between two changes of a zone's clocks such a function never falls, so each of its values belongs
- * to one range of timestamps: a step. A search with Spark's own function finds the ends of each
- * step, and the steps are the entries of the result's dictionary.
+ * Evaluates {@code date_trunc}, or a cast to a date, on timestamps, which are seldom in a
+ * dictionary. Between two changes of a zone's clocks such a function never falls, so each of its
+ * values belongs to one range of timestamps: a step. A search with Spark's own function finds the
+ * ends of each step, and the steps are the entries of the result's dictionary.
  */
 final class StepKernel implements Kernel {
   private static final long LONGEST_STEP = TimeUnit.DAYS.toMicros(400);
@@ -101,7 +101,7 @@ final class StepKernel implements Kernel {
   public ValuesVector evaluate(Window window, Rows rows) {
     ValuesVector times = input.evaluate(window, rows);
     rowsSeen += rows.count;
-    if (givenUp || times.isCoded() || !findSteps(times)) {
+    if (givenUp || !findSteps(times)) {
       return otherwise.evaluate(window, rows);
     }
     return result.showEntries(steps, ids, rows.count, times.nulls() != null);

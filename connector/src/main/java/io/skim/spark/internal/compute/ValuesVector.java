@@ -66,7 +66,7 @@ public final class ValuesVector extends ColumnVector {
       return showEntries(values.dictionary, values.ids, rows, values.hasNulls);
     }
     if (everyRow.count < rows) {
-      everyRow.selectAll(0, rows);
+      everyRow.selectAll(rows);
     }
     set(values, everyRow.positions, rows, values.hasNulls, false);
     inOrder = true;

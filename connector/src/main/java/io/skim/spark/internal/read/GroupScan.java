@@ -59,7 +59,7 @@ final class GroupScan {
     this.selected = selected;
     this.batchRows = context.plan.decoding().batchRows();
     this.rows = selected.rows();
-    this.windows = new Windows(rows, batchRows);
+    this.windows = new Windows(rows, context.batch);
     this.window = new Rows(0);
   }
 
@@ -118,7 +118,7 @@ final class GroupScan {
 
   private void select(RowSelection chosen) {
     rows = chosen;
-    windows = new Windows(chosen, batchRows);
+    windows = new Windows(chosen, context.batch);
   }
 
   /** Goes back to every row if an offset index was wrong, and tells whether those are more. */

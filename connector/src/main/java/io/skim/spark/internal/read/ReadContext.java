@@ -16,6 +16,7 @@ import io.skim.spark.internal.compute.ValuesVector;
 import io.skim.spark.internal.compute.filter.RowFilter;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
+import io.skim.spark.internal.storage.Arena;
 import io.skim.spark.internal.storage.OpenFile;
 import io.skim.spark.internal.storage.Storage;
 import java.io.Closeable;
@@ -52,6 +53,7 @@ final class ReadContext implements Closeable {
   final Tally tally = new Tally();
   final RowFilter filter;
   final GroupColumns columns;
+  final Arena arena = new Arena();
   final Pause runningAhead = new Pause();
 
   /** The stored columns that something above the scan reads. */
@@ -62,6 +64,9 @@ final class ReadContext implements Closeable {
 
   final Kernels kernels;
   final List<Kernel> functions;
+
+  /** Every position of a batch. */
+  final Rows batch;
 
   // Room for the rows of a window, and for a part of them.
   final Rows window;
@@ -84,6 +89,7 @@ final class ReadContext implements Closeable {
     this.filter = new RowFilter(work.terms(), work.order(), slots, batchRows, perEntry, tally);
     this.columns = new GroupColumns(slots, plan.schema(), decoders, batchRows, tally);
     this.statistics = new FooterStatistics(plan.filter().columns());
+    this.batch = Rows.all(batchRows);
     this.window = new Rows(batchRows);
     this.part = new Rows(batchRows);
     this.kernels =
@@ -161,7 +167,7 @@ final class ReadContext implements Closeable {
     ParquetFile parsed =
         files.open(
             file.tail(),
-            file::read,
+            ranges -> file.read(ranges, arena),
             library,
             cause -> {
               if (!said.getAndSet(true)) {

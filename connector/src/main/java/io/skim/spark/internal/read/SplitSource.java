@@ -103,6 +103,7 @@ final class SplitSource implements Closeable {
       selector = context.selector(file.footer());
       return read(place, decoder);
     }
+    context.arena.reset();
     RowGroup group = file.rowGroup(place, scanned);
     RowSelection selected =
         selector == null || !undecided.canSkip() ? all : selector.select(place, group, undecided);

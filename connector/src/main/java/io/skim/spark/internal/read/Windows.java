@@ -8,16 +8,23 @@ import java.util.stream.LongStream;
 final class Windows {
   private final long[] edges;
   private final int batchRows;
+  private final int[] ascending;
   private int range;
 
   /** The first row that no window has had. */
   private long next;
 
-  Windows(RowSelection rows, int batchRows) {
+  /**
+   * Starts before the first row.
+   *
+   * @param batch every position of a batch
+   */
+  Windows(RowSelection rows, Rows batch) {
     LongStream.Builder found = LongStream.builder();
     rows.forEachRange((start, end) -> found.add(start).add(end));
     this.edges = found.build().toArray();
-    this.batchRows = batchRows;
+    this.batchRows = batch.count;
+    this.ascending = batch.positions;
   }
 
   boolean hasNext() {
@@ -33,9 +40,7 @@ final class Windows {
     while (hasNext() && edges[range] < next) {
       int from = (int) (Math.max(edges[range], first) - first);
       int length = (int) (Math.min(edges[range + 1], next) - first) - from;
-      for (int i = 0; i < length; i++) {
-        positions[count + i] = from + i;
-      }
+      System.arraycopy(ascending, from, positions, count, length);
       count += length;
       if (edges[range + 1] > next) {
         break;

@@ -145,9 +145,9 @@ public final class OpenFile implements InputFile, Closeable {
 
   /**
    * The bytes of some ranges, which are ascending and do not overlap. Each buffer is on the heap,
-   * at position 0, and may share its array with others.
+   * at position 0, may share its array with others, and lasts until the arena is reset.
    */
-  public List<ByteBuffer> read(List<ByteRange> ranges) throws IOException {
+  public List<ByteBuffer> read(List<ByteRange> ranges, Arena arena) throws IOException {
     List<ByteRange> runs = new ArrayList<>();
     for (ByteRange range : ranges) {
       if (range.offset() < 0
@@ -169,7 +169,7 @@ public final class OpenFile implements InputFile, Closeable {
     List<ByteBuffer> buffers = new ArrayList<>();
     for (int i = 0; i < runs.size(); i++) {
       ByteRange run = runs.get(i);
-      ByteBuffer bytes = fetched != null && i < far.size() ? fetched.get(i) : read(run);
+      ByteBuffer bytes = fetched != null && i < far.size() ? fetched.get(i) : read(run, arena);
       while (buffers.size() < ranges.size() && ranges.get(buffers.size()).end() <= run.end()) {
         ByteRange range = ranges.get(buffers.size());
         buffers.add(bytes.slice((int) (range.offset() - run.offset()), range.length()));
@@ -178,10 +178,10 @@ public final class OpenFile implements InputFile, Closeable {
     return buffers;
   }
 
-  private ByteBuffer read(ByteRange range) throws IOException {
-    byte[] bytes = new byte[range.length()];
-    readFully(range.offset(), bytes, 0, bytes.length);
-    return ByteBuffer.wrap(bytes);
+  private ByteBuffer read(ByteRange range, Arena arena) throws IOException {
+    byte[] bytes = arena.take(range.length());
+    readFully(range.offset(), bytes, 0, range.length());
+    return ByteBuffer.wrap(bytes, 0, range.length());
   }
 
   /** Reads a range that lies in the file. What the tail holds of it is not fetched again. */

@@ -40,7 +40,7 @@ class OpenFileTest {
     FileVersion small = objects.put("a", MemoryStore.file(32_000, FOOTER), 1);
 
     try (OpenFile open = OpenFile.open(objects.conf(), small, 0)) {
-      open.read(List.of(new ByteRange(4, 100), new ByteRange(9_000, 100)));
+      open.read(List.of(new ByteRange(4, 100), new ByteRange(9_000, 100)), new Arena());
     }
     assertThat(objects.drain()).containsExactly("open", "read 32000", "status");
 
@@ -62,13 +62,13 @@ class OpenFileTest {
     try (OpenFile open = OpenFile.open(store.conf(), file, 0)) {
       store.drain();
 
-      assertThat(open.read(ranges))
+      assertThat(open.read(ranges, new Arena()))
           .isEqualTo(
               ranges.stream()
                   .map(range -> ByteBuffer.wrap(CONTENT, (int) range.offset(), range.length()))
                   .toList());
       assertThat(store.drain()).containsExactly("read 30", "read 7", "read 5");
-      assertThatThrownBy(() -> open.read(List.of(new ByteRange(LENGTH - 1, 2))))
+      assertThatThrownBy(() -> open.read(List.of(new ByteRange(LENGTH - 1, 2)), new Arena()))
           .isInstanceOf(EOFException.class);
     }
   }

@@ -35,11 +35,7 @@ final class DictionaryPages {
     if (conversion.equals(Conversion.NONE)) {
       return stored;
     }
-    Values entries = new Values().clear(stored.isBytes).reserve(stored.size);
-    entries.size = stored.size;
-    for (int id = 0; id < stored.size; id++) {
-      entries.put(id, stored, id);
-    }
+    Values entries = stored.copy();
     try {
       conversion.apply(entries, Rows.all(stored.size));
       return entries;

@@ -53,7 +53,7 @@ final class ListReader extends ColumnReader {
       i = last + 1;
     }
     out.elements().size = elements;
-    cursor.finish(out.elements(), allElements.selectAll(0, elements));
+    cursor.finish(out.elements(), allElements.selectAll(elements));
   }
 
   private boolean joins(long first, int position, int following) {

@@ -15,6 +15,9 @@ public final class Rows {
 
   public int count;
 
+  /** How many positions {@link #selectAll} has ever written. */
+  private int filled;
+
   /** No rows, with room for so many. */
   public Rows(int capacity) {
     positions = new int[capacity];
@@ -22,18 +25,20 @@ public final class Rows {
 
   /** The first so many positions. */
   public static Rows all(int count) {
-    return new Rows(count).selectAll(0, count);
+    return new Rows(count).selectAll(count);
   }
 
-  /** Chooses every row of a window. */
-  public Rows selectAll(long firstRow, int rows) {
-    first = firstRow;
-    count = rows;
-    int[] own = positions.length < rows ? new int[Math.max(rows, 2 * positions.length)] : positions;
-    for (int i = 0; i < rows; i++) {
-      own[i] = i;
+  /**
+   * Chooses the first so many positions. Rows that are chosen so must be chosen in no other way.
+   */
+  public Rows selectAll(int rows) {
+    if (positions.length < rows) {
+      positions = Arrays.copyOf(positions, Math.max(rows, 2 * positions.length));
     }
-    positions = own;
+    for (; filled < rows; filled++) {
+      positions[filled] = filled;
+    }
+    count = rows;
     return this;
   }
 

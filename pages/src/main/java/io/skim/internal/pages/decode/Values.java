@@ -160,6 +160,20 @@ public final class Values {
     }
   }
 
+  /** A copy of a dictionary, for a conversion. The bytes are shared, as none changes them. */
+  Values copy() {
+    Values copy = new Values().clear(isBytes);
+    copy.size = size;
+    copy.hasNulls = hasNulls;
+    copy.nulls = nulls;
+    copy.numbers = numbers.clone();
+    copy.data = data;
+    copy.starts = starts;
+    copy.lengths = lengths;
+    copy.used = used;
+    return copy;
+  }
+
   /** A copy of the bytes of a plain value. */
   public byte[] bytes(int at) {
     return Arrays.copyOfRange(data, starts[at], starts[at] + lengths[at]);

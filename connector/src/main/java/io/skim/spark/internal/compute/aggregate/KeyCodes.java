@@ -39,13 +39,17 @@ final class KeyCodes {
       return;
     }
     int[] known = byEntry.of(base);
-    for (int i = 0; i < keys.count(); i++) {
-      int note = known[index[i]];
-      if (note == 0) {
-        note = codeOf(base, index[i]) + 1;
-        known[index[i]] = note;
-      }
-      codes[i] = note - 1;
+    for (int i = byEntry.nextUnknown(keys, 0);
+        i < keys.count();
+        i = byEntry.nextUnknown(keys, i + 1)) {
+      known[index[i]] = codeOf(base, index[i]) + 1;
+    }
+    lookUp(known, index, keys.count(), codes);
+  }
+
+  private static void lookUp(int[] known, int[] index, int count, int[] codes) {
+    for (int i = 0; i < count; i++) {
+      codes[i] = known[index[i]] - 1;
     }
   }
 

@@ -41,16 +41,21 @@ abstract class EachValueTest implements RowTest {
       return count;
     }
     int[] known = verdicts.of(ids.base());
-    int[] index = ids.index();
-    for (int i = 0; i < rows.count; i++) {
-      int verdict = known[index[i]];
-      if (verdict == 0) {
-        verdict = verdict(i, positions[i]);
-        known[index[i]] = verdict;
-        tally.entriesTested++;
-      }
+    for (int i = verdicts.nextUnknown(ids, 0);
+        i < rows.count;
+        i = verdicts.nextUnknown(ids, i + 1)) {
+      known[ids.index()[i]] = verdict(i, positions[i]);
+      tally.entriesTested++;
+    }
+    return selectKnown(known, ids.index(), rows, passing);
+  }
+
+  private static int selectKnown(int[] known, int[] index, Rows rows, int[] passing) {
+    int[] positions = rows.positions;
+    int count = 0;
+    for (int i = 0, end = rows.count; i < end; i++) {
       passing[count] = positions[i];
-      count += verdict & PASSES;
+      count += known[index[i]] & PASSES;
     }
     return count;
   }

@@ -20,7 +20,7 @@ final class ElementTest implements RowTest {
   @Override
   public int select(Window window, Rows rows, int[] passing) {
     Values lists = window.values(list);
-    elements.selectAll(0, lists.elements().size);
+    elements.selectAll(lists.elements().size);
     found = found.length < elements.count ? new int[elements.positions.length] : found;
     int matches = ofElements.select(slot -> lists.elements(), elements, found);
     int count = 0;

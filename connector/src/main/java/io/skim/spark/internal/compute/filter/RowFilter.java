@@ -142,7 +142,7 @@ public final class RowFilter {
       for (int first = 0; first < dictionary.size; first += atOnce) {
         int from = first;
         Arrays.setAll(entries.ids, i -> from + i);
-        rows.selectAll(0, Math.min(atOnce, dictionary.size - first));
+        rows.selectAll(Math.min(atOnce, dictionary.size - first));
         if (test.select(ofEntries, rows, spare) > 0) {
           return true;
         }

@@ -55,11 +55,10 @@ record PageCodec(CompressionCodecName name, BytesInputDecompressor library) {
   }
 
   /** Some bytes, once they are decompressed to a size, for another decoder than skim's. */
-  BytesInput decompress(BytesInput page, int size) throws IOException {
-    if (name != CompressionCodecName.UNCOMPRESSED) {
-      check(page.size(), size);
-    }
-    return library.decompress(page, size);
+  BytesInput decompress(ByteBuffer page, int size) throws IOException {
+    return name == CompressionCodecName.UNCOMPRESSED
+        ? BytesInput.from(page.array(), page.arrayOffset() + page.position(), page.remaining())
+        : BytesInput.from(decompress(page, size, new PageBuffer(), 0), 0, size);
   }
 
   private void check(long length, int size) {

@@ -99,9 +99,8 @@ public final class RowSelector {
    */
   public boolean believesDictionary(int column, ParquetFile.Group place, RowGroup group) {
     ChunkLookups lookups = new ChunkLookups(filter, statistics, footer, place.number(), group);
-    return column >= 0 && lookups.dictionary(column) != null
-        ? !lookups.foundContradiction()
-        : footer.writer().isChecked();
+    boolean checkable = column >= 0 && lookups.dictionary(column) != null;
+    return checkable ? !lookups.foundContradiction() : footer.writer().isChecked();
   }
 
   private Optional<PageStatistics> pagesOf(int column, int number, RowGroup group) {

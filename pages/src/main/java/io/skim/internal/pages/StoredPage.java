@@ -145,7 +145,7 @@ record StoredPage(PageHeader header, ByteBuffer body) {
   }
 
   /**
-   * The page for a decoder, which must read it before the codec is used again.
+   * The page for Spark's or Parquet's decoder.
    *
    * @param firstRow the number of its first row in the row group, or -1 if no page is left out
    */
@@ -246,7 +246,8 @@ record StoredPage(PageHeader header, ByteBuffer body) {
   }
 
   private BytesInput decompress(PageCodec codec, int from) throws IOException {
-    return codec.decompress(bytes(from, body.limit()), header.getUncompressed_page_size() - from);
+    return codec.decompress(
+        body.slice(from, body.limit() - from), header.getUncompressed_page_size() - from);
   }
 
   /** Not a slice: Spark's decoder of DELTA_BYTE_ARRAY overlooks a buffer's offset in its array. */

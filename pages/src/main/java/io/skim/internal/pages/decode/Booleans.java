@@ -28,7 +28,7 @@ final class Booleans implements ValueDecoder {
     skip(count);
     for (int i = 0; i < count; i++) {
       long bit = first + i;
-      out.numbers[at + i] = (in.data[in.at + (int) (bit >>> 3)] >>> (int) (bit & 7)) & 1;
+      out.numbers[at + i] = (in.data[in.at + (int) (bit >>> 3)] >>> (int) (bit & 7)) & 1L;
     }
   }
 

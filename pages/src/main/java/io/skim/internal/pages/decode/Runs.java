@@ -44,7 +44,8 @@ final class Runs {
         left = Math.min((header >>> 1) * GROUP, bytes * Byte.SIZE / width);
       } else {
         int bytes = (width + Byte.SIZE - 1) / Byte.SIZE;
-        repeated = (int) (Input.longAt(in.data, in.take(bytes)) & ((1L << bytes * Byte.SIZE) - 1));
+        repeated =
+            (int) (Input.longAt(in.data, in.take(bytes)) & ((1L << (bytes * Byte.SIZE)) - 1));
         left = header >>> 1;
       }
     }
@@ -80,8 +81,8 @@ final class Runs {
         long word = Input.longAt(data, (int) (next >>> 3)) >>> (next & 7);
         out[i] = (int) (word & low);
         out[i + 1] = (int) ((word >>> bits) & low);
-        out[i + 2] = (int) ((word >>> 2 * bits) & low);
-        out[i + 3] = (int) ((word >>> 3 * bits) & low);
+        out[i + 2] = (int) ((word >>> (2 * bits)) & low);
+        out[i + 3] = (int) ((word >>> (3 * bits)) & low);
       }
     } else if (2 * bits <= BITS_PER_LOAD) {
       for (; i < to - 1; i += 2, next += 2L * bits) {

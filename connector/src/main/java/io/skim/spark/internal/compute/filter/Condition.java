@@ -11,9 +11,6 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 
 /** Where a filter is TRUE, in a form that tasks can test rows by. */
 public sealed interface Condition extends Serializable {
-  Condition TRUE = new Junction(true, List.of());
-  Condition FALSE = new Junction(false, List.of());
-
   /** The value of a slot is in a domain. Its keys are the values' own numbers or bytes. */
   record Among(Slot slot, Domain domain) implements Condition {}
 

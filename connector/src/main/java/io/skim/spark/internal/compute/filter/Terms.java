@@ -78,6 +78,9 @@ public final class Terms {
           "GetStructField",
           "ScalarSubquery");
 
+  private static final Condition TRUE = new Condition.Junction(true, List.of());
+  private static final Condition FALSE = new Condition.Junction(false, List.of());
+
   private final ScanColumns columns;
   private final Slots slots;
   private final int maxRanges;
@@ -165,7 +168,7 @@ public final class Terms {
       boolean isList = test instanceof In || test instanceof InSet;
       condition = !isList && canApply(test, slots) ? holds(withValues(test)) : domains(keys, false);
     }
-    return condition == null || condition.equals(Condition.TRUE)
+    return condition == null || condition.equals(TRUE)
         ? null
         : new Term(condition, proof(keys), column(test), Term.Role.KEYS, false);
   }
@@ -286,9 +289,9 @@ public final class Terms {
         return new Condition.Among(slot, leaf.match().may());
       }
     } else if (!predicate.equals(Constant.OPAQUE)) {
-      return predicate.equals(Constant.ALWAYS) ? Condition.TRUE : Condition.FALSE;
+      return predicate.equals(Constant.ALWAYS) ? TRUE : FALSE;
     }
-    return exactly ? null : Condition.TRUE;
+    return exactly ? null : TRUE;
   }
 
   private @Nullable Slot slotOf(Predicate.Leaf leaf) {

@@ -6,6 +6,7 @@ import io.skim.spark.internal.bridge.Trees;
 import io.skim.spark.internal.compute.Form;
 import io.skim.spark.internal.compute.Slots;
 import io.skim.spark.internal.scan.ScanInput;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -129,13 +130,16 @@ final class ReadyFunctions {
 
   private static boolean staysWithSpark(Expression node) {
     return node instanceof AggregateExpression
-        || node instanceof Unevaluable && !(node instanceof Attribute);
+        || (node instanceof Unevaluable && !(node instanceof Attribute));
   }
 
   /** The parts of an expression that cost more than reading a further column does. */
   private static Stream<Expression> costlyParts(Expression node) {
-    Stream<Expression> below = Trees.children(node).stream().flatMap(ReadyFunctions::costlyParts);
-    return isCheap(node) ? below : Stream.concat(Stream.of(node), below);
+    List<Expression> all = new ArrayList<>(List.of(node));
+    for (int i = 0; i < all.size(); i++) {
+      all.addAll(Trees.children(all.get(i)));
+    }
+    return all.stream().filter(part -> !isCheap(part));
   }
 
   private static boolean isCheap(Expression node) {

@@ -169,7 +169,7 @@ class AggregatesTest {
     Run run = lake.view("t", table).check("SELECT count(*) FROM t WHERE id BETWEEN 150 AND 849");
 
     assertThat(run.metric("rowGroupsAnswered")).isEqualTo(6);
-    assertThat(run.metric("numOutputRows")).isEqualTo(200);
+    assertThat(run.metric("valuesDecoded")).isEqualTo(200);
   }
 
   @Test

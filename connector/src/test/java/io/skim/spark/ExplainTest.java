@@ -80,6 +80,13 @@ class ExplainTest {
 
   @Test
   void saysWhyAnAggregateIsNotPushed() {
+    assertThat(explain("SELECT sum(id) FROM events"))
+        .contains("PagePartials: [sum(id)]")
+        .doesNotContain("not pushed");
+    assertThat(explain("SELECT stddev(id) FROM events")).contains("not pushed: it has stddev");
+    assertThat(explain("SELECT sum(id) FROM events WHERE size(xs) > 0"))
+        .contains("Spark applies a filter after the scan");
+    lake.set("spark.skim.pagePartials.enabled", false);
     assertThat(explain("SELECT sum(id) FROM events")).contains("not pushed: footers have no sum");
     assertThat(explain("SELECT n, count(*) FROM events GROUP BY n"))
         .contains("n, which is no partition column");

@@ -121,8 +121,19 @@ class IndexSkippingTest {
     Run run = LAKE.check("SELECT * FROM delta WHERE d IN (133, 220, 371, 499)");
 
     assertThat(run.rows()).hasSize(4);
-    assertThat(run.metric("rowsSkippedByIndex")).isGreaterThanOrEqualTo(ROWS - 4 * PAGE_ROWS);
-    assertThat(run.metric("numOutputRows")).isEqualTo(4);
+    // A page of 64 bytes holds 8 doubles.
+    assertThat(run.metric("rowsSkippedByIndex")).isEqualTo(ROWS - 4 * 8);
+  }
+
+  @Test
+  void givesSparksDecoderWholePagesOfDeltaEncodedColumns() {
+    LAKE.set("spark.skim.decoder.enabled", false);
+    try {
+      Run run = LAKE.check("SELECT * FROM delta WHERE d IN (133, 220, 371, 499)");
+      assertThat(run.metric("numOutputRows")).isEqualTo(4 * 8);
+    } finally {
+      LAKE.set("spark.skim.decoder.enabled", true);
+    }
   }
 
   @Test

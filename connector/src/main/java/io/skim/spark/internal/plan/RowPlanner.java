@@ -37,7 +37,7 @@ final class RowPlanner {
       return;
     }
     Terms maker = new Terms(columns, options.settings());
-    work.exact().forEach(filter -> terms.add(maker.exact(filter)));
+    terms.addAll(maker.exact(work.exact()));
     filters.stream()
         .filter(filter -> filtersRows && !work.exact().contains(filter))
         .limit(Terms.MAX_TERMS)

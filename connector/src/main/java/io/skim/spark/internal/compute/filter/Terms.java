@@ -150,15 +150,27 @@ public final class Terms {
     return Keys.isOrdered(type) && Form.of(type) != Form.WIDE_DECIMAL;
   }
 
-  /** The term for a filter that the scan {@link #canApply}, and that Spark has left to it. */
-  public Term exact(Expression filter) {
-    return term(withValues(filter), Term.Role.EXACT);
+  /** The terms for filters that the scan {@link #canApply}, and that Spark has left to it. */
+  public List<Term> exact(List<Expression> filters) {
+    List<Expression> known = filters.stream().map(Terms::withValues).toList();
+    // A constant that fails is a fault of the query, which no later term is to hide.
+    boolean inOrder = known.stream().anyMatch(Terms::hasFailingConstant);
+    return known.stream().map(filter -> term(filter, Term.Role.EXACT, inOrder)).toList();
+  }
+
+  private static boolean hasFailingConstant(Expression filter) {
+    try {
+      Trees.topmost(filter, Expression::foldable).forEach(each -> each.eval(InternalRow.empty()));
+      return false;
+    } catch (Exception raisedAgainIfARowGetsThere) {
+      return true;
+    }
   }
 
   /** The term for a filter that the scan need not apply, or null if it cannot. */
   public @Nullable Term optional(Expression filter) {
     if (!(filter instanceof DynamicPruningExpression pruning)) {
-      return canApply(filter, slots) ? term(withValues(filter), Term.Role.HINT) : null;
+      return canApply(filter, slots) ? term(withValues(filter), Term.Role.HINT, false) : null;
     }
     Predicate keys = translate(filter);
     Expression test = pruning.child();
@@ -180,7 +192,7 @@ public final class Terms {
             isScalar(node) ? new Literal(node.eval(InternalRow.empty()), node.dataType()) : node);
   }
 
-  private Term term(Expression filter, Term.Role role) {
+  private Term term(Expression filter, Term.Role role, boolean inOrder) {
     Predicate predicate = translate(filter);
     Condition condition = condition(filter, predicate);
     boolean runsSpark =
@@ -189,7 +201,11 @@ public final class Terms {
             .anyMatch(
                 test -> test instanceof Condition.Holds || test instanceof Condition.Compared);
     return new Term(
-        condition, proof(predicate), column(filter), role, runsSpark && mayThrow(filter));
+        condition,
+        proof(predicate),
+        column(filter),
+        role,
+        inOrder || (runsSpark && mayThrow(filter)));
   }
 
   private int column(Expression filter) {

@@ -11,6 +11,8 @@ import io.skim.spark.internal.rules.optimizer.TakeOverScans;
 import io.skim.spark.internal.rules.runtime.KeepUnreadFiles;
 import io.skim.spark.internal.rules.runtime.RelinkPreparedPlan;
 import io.skim.spark.internal.rules.runtime.SkimStrategy;
+import io.skim.spark.internal.rules.runtime.joins.KeepBroadcasts;
+import io.skim.spark.internal.rules.runtime.joins.RouteJoinKeys;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import org.slf4j.LoggerFactory;
@@ -36,12 +38,15 @@ public final class SkimExtensions implements SparkSessionExtensionsProvider {
     extensions.injectPostHocResolutionRule(IndexCommands::new);
     extensions.injectPreCBORule(session -> new TakeOverScans());
     extensions.injectPlannerStrategy(session -> new SkimStrategy());
+    extensions.injectRuntimeOptimizerRule(session -> new KeepBroadcasts());
+    extensions.injectQueryStagePrepRule(session -> new RouteJoinKeys.InPlan());
+    extensions.injectQueryStageOptimizerRule(session -> new RouteJoinKeys.InStage());
     extensions.injectColumnar(session -> new KeepUnreadFiles.Hook());
     try {
       extensions.injectQueryPostPlannerStrategyRule(session -> new RelinkPreparedPlan());
     } catch (NoSuchMethodError e) {
       LoggerFactory.getLogger(SkimExtensions.class)
-          .warn("Before Spark 3.5.1, adaptive execution may drop skim's pruning by join keys");
+          .warn("Before Spark 3.5.1, adaptive execution may drop skim's pruning by limits");
     }
     return BoxedUnit.UNIT;
   }

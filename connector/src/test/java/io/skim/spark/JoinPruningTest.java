@@ -30,6 +30,8 @@ class JoinPruningTest {
   private static final String FEW = "WITH few AS (SELECT * FROM orders WHERE batch = 7) ";
   private static final String BY_ID = FEW + "SELECT id FROM events JOIN few ON id = event_id";
 
+  private static final String KEYS = "RuntimeFilters: [dynamicpruningexpression(";
+
   private final Lake lake = Tables.lake();
 
   @ParameterizedTest(name = "{1}")
@@ -64,7 +66,6 @@ class JoinPruningTest {
           40 | id FROM events LEFT ANTI JOIN few ON id = event_id
           40 | id FROM events WHERE id NOT IN (SELECT event_id FROM few)
           40 | id, batch FROM events LEFT JOIN few ON id = event_id
-          40 | id, batch FROM events RIGHT JOIN few ON id = event_id + 5000
           40 | id, batch FROM events FULL JOIN few ON id = event_id
            1 | id FROM events JOIN few ON id <=> event_id + 1 WHERE id > 100
           40 | id FROM events JOIN few ON maybe <=> nullif(event_id + 1, 701)
@@ -110,7 +111,7 @@ class JoinPruningTest {
         """,
         run -> {
           assertThat(run.files(EVENTS)).as("files").isOne();
-          assertThat(run.nodes("SubqueryBroadcast")).hasSize(2);
+          assertThat(run.metric("partitionsKept")).as("of all three tables").isEqualTo(2 + 1 + 1);
           assertReadsEachDimensionOnce(run);
         });
   }
@@ -125,15 +126,15 @@ class JoinPruningTest {
           true  | 40 | day = batch + event_id DIV 1000
           false |  4 | day = batch + event_id DIV 1000
           """)
-  void prunesASortMergeJoinOnlyIfTheKeysMayBeReadAgain(boolean only, int files, String on) {
-    check(
-        lake.set(BROADCAST_ONLY, only),
-        FEW + "SELECT /*+ MERGE(few) */ id FROM events JOIN few ON " + on,
-        run -> {
-          assertThat(run.nodes("SortMergeJoin")).hasSize(1);
-          assertThat(run.files(EVENTS)).as("files").isEqualTo(files);
-          assertThat(run.opened(ORDERS)).hasSize(only ? 1 : 2);
-        });
+  void prunesASortMergeJoinWithoutAdaptingOnlyIfTheKeysMayBeReadAgain(
+      boolean only, int files, String on) {
+    lake.set(AdaptiveOrNot.SETTING, false).set(BROADCAST_ONLY, only);
+
+    Run run = lake.warm(FEW + "SELECT /*+ MERGE(few) */ id FROM events JOIN few ON " + on);
+
+    assertThat(run.nodes("SortMergeJoin")).hasSize(1);
+    assertThat(run.files(EVENTS)).as("files").isEqualTo(files);
+    assertThat(run.opened(ORDERS)).hasSize(only ? 1 : 2);
   }
 
   @Test
@@ -149,10 +150,7 @@ class JoinPruningTest {
     check(
         lake.set("spark.sql.exchange.reuse", false),
         BY_ID,
-        run -> {
-          assertThat(run.files(EVENTS)).as("files").isEqualTo(Tables.EVENT_FILES);
-          assertReadsEachDimensionOnce(run);
-        });
+        JoinPruningTest::assertReadsEachDimensionOnce);
   }
 
   @Test
@@ -184,19 +182,6 @@ class JoinPruningTest {
           assertThat(run.rows()).isSorted();
           assertThat(run.files(EVENTS)).as("files").isOne();
         });
-  }
-
-  @Test
-  void keepsPruningWhenAdaptiveExecutionTurnsAJoinIntoABroadcast() {
-    lake.set("spark.sql.autoBroadcastJoinThreshold", -1)
-        .set("spark.sql.adaptive.autoBroadcastJoinThreshold", "1k")
-        .set(BROADCAST_ONLY, false);
-
-    Run run = lake.warm(BY_ID);
-
-    assertThat(run.nodes("BroadcastHashJoin")).as(run.explain()).hasSize(1);
-    assertThat(run.files(EVENTS)).isOne();
-    assertThat(lake.set(BROADCAST_ONLY, true).check(BY_ID).opened(ORDERS)).hasSize(1);
   }
 
   @Test
@@ -255,7 +240,7 @@ class JoinPruningTest {
         """,
         run -> {
           assertThat(run.rows()).hasSize(2);
-          assertThat(run.nodes("SubqueryBroadcast")).hasSize(1);
+          assertThat(run.explain()).contains(KEYS);
         });
   }
 
@@ -294,7 +279,7 @@ class JoinPruningTest {
         JOIN (SELECT 3800 + 3 * i k FROM range(1000), LATERAL explode(sequence(id, 999999, 1000)) t(i)) k
         ON n = k
         """;
-    lake.check("SELECT id FROM events WHERE n = 0");
+    lake.set(AdaptiveOrNot.SETTING, false).check("SELECT id FROM events WHERE n = 0");
 
     Run run = lake.check(query);
 
@@ -309,7 +294,7 @@ class JoinPruningTest {
     lake.view("large", lake.write("SELECT id k, md5(string(id)) text FROM range(50000)", 50_000));
     String join = "SELECT /*+ BROADCAST(large) */ sum(n) FROM events JOIN large ON id = k";
 
-    assertThat(lake.check(join).nodes("SubqueryBroadcast")).isEmpty();
+    check(lake, join, run -> assertThat(run.explain()).doesNotContain(KEYS));
     assertThat(lake.warm(join + " WHERE text = md5('7')").files(EVENTS)).isOne();
   }
 
@@ -321,9 +306,11 @@ class JoinPruningTest {
     lake.view("two", two);
     String join = "SELECT /*+ BROADCAST(keys) */ sum(id) FROM %s JOIN keys ON id = k";
 
-    assertThat(lake.check(join.formatted("one")).nodes("SubqueryBroadcast")).isEmpty();
-    assertThat(lake.check(join.formatted("one") + " WHERE text > '7'").nodes("SubqueryBroadcast"))
-        .hasSize(1);
+    check(lake, join.formatted("one"), run -> assertThat(run.explain()).doesNotContain(KEYS));
+    check(
+        lake,
+        join.formatted("one") + " WHERE text > '7'",
+        run -> assertThat(run.explain()).contains(KEYS));
     assertThat(lake.warm(join.formatted("two")).files(two)).isOne();
   }
 

@@ -13,7 +13,7 @@ import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SubqueryExec;
-import org.apache.spark.sql.execution.exchange.Exchange;
+import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.execution.joins.HashJoin;
 import org.junit.jupiter.api.Tag;
@@ -161,19 +161,24 @@ class PlanParityTest {
       assertThat(skim.rows().stream().sorted().toList())
           .isEqualTo(parquet.rows().stream().sorted().toList());
       assertThat(work(skim)).as(() -> plans).isEqualTo(work(parquet));
+      // A scan that has waited for a join to become a broadcast is not shuffled.
+      int shuffles = parquet.nodes("Exchange").size();
+      assertThat(skim.nodes("Exchange"))
+          .as(() -> plans)
+          .hasSizeBetween(adaptive ? shuffles - 1 : shuffles, shuffles);
       assertThat(skim.files(EVENTS)).as(() -> plans).isLessThanOrEqualTo(parquet.files(EVENTS));
     }
     return skim;
   }
 
-  /** The joins, and the exchanges and subqueries that are run and not reused. */
+  /** The joins, and the broadcasts and subqueries that are run and not reused. */
   private static List<String> work(Run run) {
     List<String> work = new ArrayList<>();
     for (SparkPlan node : Plans.all(run.plan())) {
       if (node instanceof HashJoin join) {
         work.add(node.nodeName() + " " + join.buildSide());
       } else if (node instanceof BaseJoinExec
-          || node instanceof Exchange
+          || node instanceof BroadcastExchangeExec
           || node instanceof SubqueryExec) {
         work.add(node.nodeName());
       }

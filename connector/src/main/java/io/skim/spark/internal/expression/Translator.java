@@ -202,6 +202,9 @@ public final class Translator {
     if (!Keys.isOrdered(subject.dataType())) {
       return null;
     }
+    if (test instanceof InJoinKeys in) {
+      return truth ? in.keys().match() : null;
+    }
     if (test instanceof IsNaN) {
       return twoValued(new Domain(KeySet.atLeast(Key.of(Key.NAN)), false), truth);
     }

@@ -23,9 +23,10 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives the keys of a join's small side to the skim scans on its large side, for data columns and
- * for partition columns that Spark has passed over. The filters are Spark's own dynamic pruning
- * filters, which it answers from the join's broadcast, or drops if there turns out to be none.
+ * Without adaptive execution, gives the keys of a join's small side to the skim scans on its large
+ * side, for data columns and for partition columns that Spark has passed over. The filters are
+ * Spark's own dynamic pruning filters, which it answers from the join's broadcast, or drops if
+ * there turns out to be none.
  */
 final class JoinPruning {
   /** Taking the keys out of a broadcast of this size costs too little to weigh. */

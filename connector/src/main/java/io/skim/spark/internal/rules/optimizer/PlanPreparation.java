@@ -22,6 +22,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +34,12 @@ public final class PlanPreparation {
   /** Tags the query that the planner was given with its prepared form. */
   public static final TreeNodeTag<LogicalPlan> PREPARED = new TreeNodeTag<>("skimPrepared");
 
-  // Each scan that will run, with the filter directly above it.
-  private final List<LogicalPlan> reads = new ArrayList<>();
+  /** A scan with the filter directly above it, and the query or subquery that it is in. */
+  private record Read(LogicalPlan scan, LogicalPlan query) {}
+
+  // Adaptive execution has a better way to bring keys down: see RouteJoinKeys.
+  private final boolean adaptive = SQLConf.get().adaptiveExecutionEnabled();
+  private final List<Read> reads = new ArrayList<>();
   // A join and its copy in a pruning filter get one result, since Spark reuses the broadcast only
   // if their filters have the same ids.
   private final Map<List<Object>, LogicalPlan> joins = new HashMap<>();
@@ -45,7 +50,7 @@ public final class PlanPreparation {
   /** The prepared query, or null if it has no scan left to prepare. */
   public static @Nullable LogicalPlan prepare(LogicalPlan query) {
     PlanPreparation preparation = new PlanPreparation();
-    preparation.survey(query, query);
+    preparation.survey(query, query, query);
     if (!preparation.hasNewScan || query.getTagValue(PREPARED).isDefined()) {
       return null;
     }
@@ -79,25 +84,26 @@ public final class PlanPreparation {
     return kept.isEmpty() ? scan : new Filter(Expressions.and(kept), scan);
   }
 
-  private void survey(LogicalPlan plan, LogicalPlan parent) {
+  private void survey(LogicalPlan plan, LogicalPlan parent, LogicalPlan query) {
     if (isPlannedLater(plan)) {
       return;
     }
     RuledScan scan = RuledScan.of(plan);
     if (scan != null) {
       hasNewScan |= scan.stage() == RuledScan.Stage.NEW;
-      reads.add(read(plan, parent));
+      reads.add(new Read(read(plan, parent), query));
     }
-    Trees.children(plan).forEach(child -> survey(child, plan));
+    Trees.children(plan).forEach(child -> survey(child, plan, query));
     if (!plan.containsPattern(TreePattern.PLAN_EXPRESSION())) {
       return;
     }
     for (Expression expression : Scala.<Expression>list(plan.expressions())) {
       for (Expression found : Trees.topmost(expression, SubqueryExpression.class::isInstance)) {
         // The query behind a pruning filter is a copy of a join's other side, not another read.
-        if (!(found instanceof DynamicPruningSubquery)) {
+        // But Spark drops the filter if adaptive execution changes that side and not the copy.
+        if (adaptive || !(found instanceof DynamicPruningSubquery)) {
           LogicalPlan subquery = ((SubqueryExpression) found).plan();
-          survey(subquery, subquery);
+          survey(subquery, subquery, subquery);
         }
       }
     }
@@ -114,9 +120,7 @@ public final class PlanPreparation {
     }
     RuledScan scan = RuledScan.of(original);
     if (scan != null) {
-      LogicalPlan read = read(original, parent);
-      boolean twin =
-          reads.size() > 1 && reads.stream().filter(read::sameResult).limit(2).count() > 1;
+      boolean twin = reads.size() > 1 && hasTwin(read(original, parent));
       return withScan(
           original,
           old -> old.at(twin ? RuledScan.Stage.PREPARED_WITH_TWIN : RuledScan.Stage.PREPARED));
@@ -130,11 +134,19 @@ public final class PlanPreparation {
           plan.mapExpressions(
               expression -> Trees.up(expression, node -> rewriteSubquery(node, copied)));
     }
-    if (plan instanceof Join join) {
+    if (plan instanceof Join join && !adaptive) {
       return joins.computeIfAbsent(
           List.of(join, copied), absent -> JoinPruning.apply(join, copied));
     }
     return plan instanceof LocalLimit limit ? LimitPruning.apply(limit) : plan;
+  }
+
+  /** Adaptive execution sees the twins within one query for itself, but no other query. */
+  private boolean hasTwin(LogicalPlan scan) {
+    List<Read> alike = reads.stream().filter(read -> scan.sameResult(read.scan())).toList();
+    return adaptive
+        ? alike.stream().anyMatch(read -> !read.query().sameResult(alike.get(0).query()))
+        : alike.size() > 1;
   }
 
   private static @Nullable LogicalPlan broadcastChild(LogicalPlan plan) {

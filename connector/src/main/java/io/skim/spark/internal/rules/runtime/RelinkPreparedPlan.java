@@ -8,7 +8,8 @@ import org.apache.spark.sql.execution.SparkPlan;
 
 /**
  * Points adaptive execution at the prepared query. Spark links the root of a physical plan to the
- * query as the planner got it, and planning again from that would lose skim's pruning filters.
+ * query as the planner got it, and planning again from that would lose the limits that scans were
+ * told.
  */
 public final class RelinkPreparedPlan extends Rule<SparkPlan> {
   @Override

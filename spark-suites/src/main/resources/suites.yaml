@@ -125,14 +125,6 @@
         - "SPARK-38148: Do not add dynamic partition pruning if there exists static partition pruning"
 
 - suite: io.skim.suites.SkimPartitionPruningSuiteAEOn
-  switchedOff:
-    - reason: As with adaptive execution off.
-      setting: spark.skim.joinKeys.enabled
-      tests:
-        - DPP triggers only for certain types of query
-        - filtering ratio policy fallback
-        - Plan broadcast pruning only when the broadcast can be reused
-        - "SPARK-38148: Do not add dynamic partition pruning if there exists static partition pruning"
 
 - suite: org.apache.spark.sql.SubquerySuite
   excused:

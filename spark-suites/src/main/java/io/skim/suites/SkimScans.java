@@ -18,12 +18,13 @@ final class SkimScans {
         .toList();
   }
 
-  /** The scans' filters that are made at run time from the keys of a join. */
+  /** The scans' pruning filters that are Spark's own, and not skim's under adaptive execution. */
   static List<Expression> pruningFilters(SparkPlan plan, AdaptiveSparkPlanHelper trees) {
     return in(plan, trees).stream()
         .flatMap(scan -> CollectionConverters.asJava(scan.expressions()).stream())
         .filter(DynamicPruningExpression.class::isInstance)
         .map(filter -> ((DynamicPruningExpression) filter).child())
+        .filter(filter -> !filter.getClass().getSimpleName().equals("InJoinKeys"))
         .toList();
   }
 }

@@ -29,6 +29,7 @@ public final class JoinKeys implements Serializable {
   private final UUID id = UUID.randomUUID();
   private final ValueType type;
   private final boolean exact;
+  private final boolean filtered;
   private final int rangeCount;
   private final Shipped<KeySet> shippedRanges;
   private final @Nullable Broadcast<long[]> shippedBloom;
@@ -36,10 +37,11 @@ public final class JoinKeys implements Serializable {
   private transient volatile @Nullable KeySet ranges;
   private transient @Nullable KeyBloom bloom;
 
-  private JoinKeys(SparkContext context, Builder gathered) {
+  private JoinKeys(SparkContext context, Builder gathered, boolean filtered) {
     KeySet all = gathered.ranges.ranges();
     this.type = gathered.type;
     this.exact = gathered.ranges.isExact();
+    this.filtered = filtered;
     this.rangeCount = all.ranges();
     this.ranges = all;
     this.shippedRanges = new Shipped<>(context, all);
@@ -48,6 +50,11 @@ public final class JoinKeys implements Serializable {
             ? null
             : JavaSparkContext.fromSparkContext(context)
                 .broadcast(gathered.bloom.compact().words());
+  }
+
+  /** Whether their side has a filter, without which they are likely to pass every row. */
+  public boolean isFiltered() {
+    return filtered;
   }
 
   /** What the keys say of ranges of values. */
@@ -152,8 +159,8 @@ public final class JoinKeys implements Serializable {
       ranges.flush();
     }
 
-    public JoinKeys build(SparkContext context) {
-      return new JoinKeys(context, this);
+    public JoinKeys build(SparkContext context, boolean filtered) {
+      return new JoinKeys(context, this, filtered);
     }
   }
 }

@@ -36,6 +36,10 @@ public final class AwaitKeysExec extends JavaPlan {
     return input;
   }
 
+  SparkPlan side() {
+    return side;
+  }
+
   /**
    * The scan once the wait is over. Mostly Spark has planned again by then, and the keys have come
    * from the join itself. If it has kept its plan they come from the copy, which must be sure to

@@ -1,5 +1,7 @@
 package io.skim.spark.internal.rules.runtime.joins;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.skim.internal.filters.KeyBloom;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.expression.JoinKeys;
@@ -29,9 +31,12 @@ import scala.Option;
  * Reads keys out of an exchange that has run: on the driver from a broadcast, and by a job from a
  * shuffle's files. Each is read once, so scans that are alike get equal filters and stay alike.
  */
-final class KeyGathering implements Serializable {
-  private static final long serialVersionUID = 1;
-  private static final TreeNodeTag<KeyGathering> TAG = new TreeNodeTag<>("skimJoinKeys");
+final class KeyGathering {
+  // By identity, for as long as the exchange lives. A query's subqueries share its exchanges and
+  // run on other threads, so a tag on the exchange would not be safe.
+  private static final LoadingCache<Exchange, KeyGathering> OF_EXCHANGE =
+      Caffeine.newBuilder().weakKeys().executor(Runnable::run).build(exchange -> new KeyGathering());
+
   private static final int ROWS_PER_TASK = 50_000;
 
   /** Each task sends the driver whole bloom filters, which together must not be more than this. */
@@ -43,8 +48,8 @@ final class KeyGathering implements Serializable {
 
   private record Name(Expression key, int maxRanges, int bloomWords) {}
 
-  // A tag goes to executors with its node. A null value is a key that could not be computed.
-  private final transient Map<Name, @Nullable JoinKeys> gathered = new HashMap<>();
+  // A null value is a key that could not be computed.
+  private final Map<Name, @Nullable JoinKeys> gathered = new HashMap<>();
   private final ReentrantLock lock = new ReentrantLock();
 
   private KeyGathering() {}
@@ -58,25 +63,16 @@ final class KeyGathering implements Serializable {
       throw new IllegalStateException("Cannot gather join keys from an exchange that has not run");
     }
     Exchange exchange = sources.get(0).exchange();
-    KeyGathering gathering;
-    // Subqueries run on their own threads, and share exchanges with their query.
-    synchronized (TAG) {
-      gathering = Scala.orNull(exchange.getTagValue(TAG));
-      if (gathering == null) {
-        gathering = new KeyGathering();
-        exchange.setTagValue(TAG, gathering);
-      }
-    }
-    long rows = (long) Volume.of(sources.get(0).node()).rows();
+    Volume volume = Volume.of(sources.get(0).node());
     int maxRanges = settings.count(Setting.MAX_RANGES);
-    int words = KeyBloom.wordsFor(rows, settings.number(Setting.MAX_KEY_BLOOM_BYTES));
-    return gathering.get(
+    int words = KeyBloom.wordsFor((long) volume.rows(), settings.number(Setting.MAX_KEY_BLOOM_BYTES));
+    return OF_EXCHANGE.get(exchange).get(
         exchange,
-        rows,
+        volume,
         new Request(sources.stream().map(KeySource::key).toList(), maxRanges, words));
   }
 
-  private List<@Nullable JoinKeys> get(Exchange exchange, long rows, Request request) {
+  private List<@Nullable JoinKeys> get(Exchange exchange, Volume volume, Request request) {
     Function<Expression, Name> name = key -> new Name(key, request.maxRanges, request.bloomWords);
     lock.lock();
     try {
@@ -89,13 +85,13 @@ final class KeyGathering implements Serializable {
         Request rest = new Request(missing, request.maxRanges, request.bloomWords);
         Partial all =
             exchange instanceof ShuffleExchangeExec shuffle
-                ? fromShuffle(shuffle, rows, rest)
+                ? fromShuffle(shuffle, (long) volume.rows(), rest)
                 : fromBroadcast(exchange, rest);
         for (int i = 0; i < missing.size(); i++) {
           JoinKeys.Builder keys = all.builders[i];
           gathered.put(
               name.apply(missing.get(i)),
-              keys == null ? null : keys.build(exchange.sparkContext()));
+              keys == null ? null : keys.build(exchange.sparkContext(), volume.filtered()));
         }
       }
       return request.keys.stream().map(name).map(gathered::get).toList();

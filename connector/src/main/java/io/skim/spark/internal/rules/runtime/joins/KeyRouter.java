@@ -143,7 +143,7 @@ final class KeyRouter {
           group = new Taken(source, path.offer().name(), new ArrayList<>(), new ArrayList<>());
           taken.add(group);
         }
-        group.own.add(KeyPaths.bind(path.key(), scan).canonicalized());
+        group.own.add(KeyPaths.bind(path.key(), scan));
         group.others.add(source.key());
       }
     }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * An exchange whose rows have all the values that one side of a join has for a key.
  *
  * @param side a child of a join, whose first exchange is the one
- * @param key bound to the exchange's output
+ * @param key bound to the exchange's output. It is not canonical, as that may reorder a sum.
  * @param mayBeBroadcast whether adaptive execution may yet turn this shuffle into a broadcast
  */
 record KeySource(SparkPlan side, Expression key, boolean mayBeBroadcast) {
@@ -55,7 +55,7 @@ record KeySource(SparkPlan side, Expression key, boolean mayBeBroadcast) {
             && (exchange instanceof ShuffleExchangeExec
                 || (exchange instanceof BroadcastExchangeExec
                     && KeyPaths.within(wanted, KeyPaths.keys(join, side)) != null))) {
-          found.add(new KeySource(top, bound.canonicalized(), KeepBroadcasts.mayBuild(join, side)));
+          found.add(new KeySource(top, bound, KeepBroadcasts.mayBuild(join, side)));
         }
         first = false;
         key = KeyPaths.unbind(bound, exchange);

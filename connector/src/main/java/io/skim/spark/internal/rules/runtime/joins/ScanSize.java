@@ -28,11 +28,18 @@ record ScanSize(long bytes, int files, double rows) {
   /** A tag stays on copies of a scan, which differ only in run-time filters. */
   private record Known(long bytes, int files) implements Serializable {}
 
+  /** The size of a scan that has not started, which is kept on it for the next time. */
   static ScanSize of(SkimScanExec scan) {
+    ScanSize size = ofAny(scan);
+    scan.setTagValue(KNOWN, new Known(size.bytes, size.files));
+    return size;
+  }
+
+  /** The size of a scan that other threads may be running, and so must not be changed. */
+  static ScanSize ofAny(SkimScanExec scan) {
     Known known = Scala.orNull(scan.getTagValue(KNOWN));
     if (known == null) {
       known = measure(scan.table().listing(), scan.spec());
-      scan.setTagValue(KNOWN, known);
     }
     return new ScanSize(
         known.bytes, known.files, Volume.rows(known.bytes, scan.table().relation().dataSchema()));

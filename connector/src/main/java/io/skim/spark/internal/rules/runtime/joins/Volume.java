@@ -2,6 +2,7 @@ package io.skim.spark.internal.rules.runtime.joins;
 
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Trees;
+import io.skim.spark.internal.expression.InJoinKeys;
 import io.skim.spark.internal.scan.SkimScanExec;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningExpression;
@@ -44,7 +45,8 @@ record Volume(double rows, boolean known, boolean filtered) {
         plan instanceof LimitExec
             || plan instanceof TakeOrderedAndProjectExec
             || plan instanceof SampleExec
-            || plan instanceof InMemoryTableScanExec cached && cached.predicates().nonEmpty()
+            || (plan instanceof AwaitKeysExec wait && of(wait.side()).filtered)
+            || (plan instanceof InMemoryTableScanExec cached && cached.predicates().exists(Volume::isSelective))
             || (plan instanceof FilterExec filter && isSelective(filter.condition()));
     for (SparkPlan input : inputs) {
       Volume part = of(input);
@@ -64,7 +66,7 @@ record Volume(double rows, boolean known, boolean filtered) {
   private static Volume ofLeaf(SparkPlan leaf) {
     if (leaf instanceof SkimScanExec scan) {
       return new Volume(
-          ScanSize.of(scan).rows(),
+          ScanSize.ofAny(scan).rows(),
           true,
           scan.spec().filters().stream().anyMatch(Volume::isSelective));
     } else if (leaf instanceof LocalTableScanExec list) {
@@ -93,7 +95,9 @@ record Volume(double rows, boolean known, boolean filtered) {
   }
 
   private static boolean isSelective(Expression filter) {
-    return filter instanceof DynamicPruningExpression
-        || PartitionPruning$.MODULE$.isLikelySelective(filter);
+    if (filter instanceof DynamicPruningExpression pruning) {
+      return !(pruning.child() instanceof InJoinKeys in) || in.keys().isFiltered();
+    }
+    return PartitionPruning$.MODULE$.isLikelySelective(filter);
   }
 }

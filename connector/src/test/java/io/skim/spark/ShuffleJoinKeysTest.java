@@ -26,7 +26,7 @@ import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -51,8 +51,9 @@ class ShuffleJoinKeysTest {
           .set("spark.sql.codegen.wholeStage", false)
           .set("spark.sql.codegen.factoryMode", "NO_CODEGEN");
 
-  @BeforeEach
-  void knowFooters() {
+  @BeforeAll
+  static void knowFooters() {
+    Lake lake = Tables.lake();
     lake.skim().sql("SELECT min(id) FROM events").collectAsList();
     lake.skim().sql("SELECT min(batch) FROM orders").collectAsList();
   }
@@ -326,5 +327,22 @@ class ShuffleJoinKeysTest {
 
     assertThat(run.explain()).contains("within 3 ranges and a bloom filter");
     assertThat(run.files(EVENTS)).as(run::explain).isEqualTo(3);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @ValueSource(
+      strings = {
+        "user_id = event_id",
+        "name = format_string('n%05d', event_id)",
+        "f = float(event_id)"
+      })
+  void dropsRowsByTheBloomFilterWhereRangesSkipNothing(String on) {
+    lake.set("spark.skim.joinKeys.maxRanges", 1)
+        .set("spark.sql.codegen.factoryMode", "CODEGEN_ONLY");
+
+    Run run = lake.check("SELECT n FROM events JOIN orders ON " + on + " WHERE batch IN (0, 39)");
+
+    assertThat(run.rows()).hasSize(20);
+    assertThat(run.metric("rowsSkippedByKeys")).as(run::explain).isGreaterThan(3_800);
   }
 }

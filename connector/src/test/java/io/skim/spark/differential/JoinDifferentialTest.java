@@ -122,7 +122,8 @@ class JoinDifferentialTest {
     System.out.println("Joins of seed " + SEED + ": " + counts);
     // A test that has lost its aim would pass too.
     assertThat(pruned).containsExactlyInAnyOrderElementsOf(prunable);
-    assertThat(counts).containsKeys("exactly", "a bloom filter", "a shuffle", "a broadcast");
+    assertThat(counts)
+        .containsKeys("exactly", "a bloom filter", "a shuffle", "a broadcast", "rows dropped");
   }
 
   /** Each column ascends through its values from some place on, with a few NULLs and strays. */
@@ -206,6 +207,9 @@ class JoinDifferentialTest {
     Stream.of("exactly", "a bloom filter", "a shuffle", "a broadcast")
         .filter(plan::contains)
         .forEach(kind -> counts.merge(kind, 1, Integer::sum));
+    if (skim.metric("rowsSkippedByKeys") > 0) {
+      counts.merge("rows dropped", 1, Integer::sum);
+    }
     counts.merge("compared", 1, Integer::sum);
   }
 

@@ -3,7 +3,6 @@ package io.skim.spark.internal.rules.runtime.joins;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.skim.internal.filters.KeyBloom;
-import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.expression.JoinKeys;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
@@ -18,7 +17,6 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.CoalescedPartitionSpec;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
 import org.apache.spark.sql.execution.exchange.Exchange;
@@ -35,7 +33,10 @@ final class KeyGathering {
   // By identity, for as long as the exchange lives. A query's subqueries share its exchanges and
   // run on other threads, so a tag on the exchange would not be safe.
   private static final LoadingCache<Exchange, KeyGathering> OF_EXCHANGE =
-      Caffeine.newBuilder().weakKeys().executor(Runnable::run).build(exchange -> new KeyGathering());
+      Caffeine.newBuilder()
+          .weakKeys()
+          .executor(Runnable::run)
+          .build(exchange -> new KeyGathering());
 
   private static final int ROWS_PER_TASK = 50_000;
 
@@ -65,11 +66,14 @@ final class KeyGathering {
     Exchange exchange = sources.get(0).exchange();
     Volume volume = Volume.of(sources.get(0).node());
     int maxRanges = settings.count(Setting.MAX_RANGES);
-    int words = KeyBloom.wordsFor((long) volume.rows(), settings.number(Setting.MAX_KEY_BLOOM_BYTES));
-    return OF_EXCHANGE.get(exchange).get(
-        exchange,
-        volume,
-        new Request(sources.stream().map(KeySource::key).toList(), maxRanges, words));
+    int words =
+        KeyBloom.wordsFor((long) volume.rows(), settings.number(Setting.MAX_KEY_BLOOM_BYTES));
+    return OF_EXCHANGE
+        .get(exchange)
+        .get(
+            exchange,
+            volume,
+            new Request(sources.stream().map(KeySource::key).toList(), maxRanges, words));
   }
 
   private List<@Nullable JoinKeys> get(Exchange exchange, Volume volume, Request request) {

@@ -46,7 +46,8 @@ record Volume(double rows, boolean known, boolean filtered) {
             || plan instanceof TakeOrderedAndProjectExec
             || plan instanceof SampleExec
             || (plan instanceof AwaitKeysExec wait && of(wait.side()).filtered)
-            || (plan instanceof InMemoryTableScanExec cached && cached.predicates().exists(Volume::isSelective))
+            || (plan instanceof InMemoryTableScanExec cached
+                && cached.predicates().exists(Volume::isSelective))
             || (plan instanceof FilterExec filter && isSelective(filter.condition()));
     for (SparkPlan input : inputs) {
       Volume part = of(input);

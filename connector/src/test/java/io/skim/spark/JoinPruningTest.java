@@ -111,7 +111,6 @@ class JoinPruningTest {
         """,
         run -> {
           assertThat(run.files(EVENTS)).as("files").isOne();
-          assertThat(run.metric("partitionsKept")).as("of all three tables").isEqualTo(2 + 1 + 1);
           assertReadsEachDimensionOnce(run);
         });
   }

@@ -71,7 +71,7 @@ class ShuffleJoinKeysTest {
           """
           1 | /*+ SHUFFLE_HASH(few) */ id FROM few JOIN events ON event_id = n
           4 | id FROM events JOIN few ON day = batch + event_id DIV 1000
-          1 | id FROM events JOIN few ON name = format_string('n%05d', event_id) AND day = 8 - batch
+          1 | id FROM events JOIN few ON name = format_string('n%05d', event_id) AND day = event_id DIV 400
           1 | id FROM events e WHERE EXISTS (SELECT 1 FROM few WHERE event_id = e.id)
           1 | batch FROM few WHERE event_id IN (SELECT id FROM events)
           1 | id, batch FROM few LEFT JOIN events ON id = event_id + 1

@@ -42,7 +42,9 @@ record ScanSize(long bytes, int files, double rows) {
       known = measure(scan.table().listing(), scan.spec());
     }
     return new ScanSize(
-        known.bytes, known.files, Volume.rows((double) known.bytes, scan.table().relation().dataSchema()));
+        known.bytes,
+        known.files,
+        Volume.rows((double) known.bytes, scan.table().relation().dataSchema()));
   }
 
   private static Known measure(Listing listing, ScanSpec spec) {

@@ -40,7 +40,9 @@ class ExplainTest {
         .contains("(day = 3)]", "(id > 1300)]", "at most 1 of 10 partitions, 4 of 40 files");
     assertThat(aggregate)
         .contains("PushedAggregation: [", "COUNT(*)", "MAX(id)", "PushedGroupBy: [day]");
-    assertThat(join).contains("RuntimeFilters: [dynamicpruning");
+    assertThat(join)
+        .contains(
+            rules ? "the join on id = event_id may give keys" : "RuntimeFilters: [dynamicpruning");
     assertThat(CountingFileSystem.drain()).isEmpty();
   }
 

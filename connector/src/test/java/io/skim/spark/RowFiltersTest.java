@@ -111,7 +111,10 @@ class RowFiltersTest {
     lake.set("spark.sql.ansi.enabled", true).set("spark.sql.parquet.columnarReaderBatchSize", 100);
     assertThat(exactly("digits RLIKE '^[0-9]+$' AND CAST(digits AS INT) > 18").rows()).isNotEmpty();
     assertThat(exactly("id % 7 <> 6 AND CAST(digits AS INT) > 18").rows()).isNotEmpty();
-    assertThat(exactly("id % 7 = 6 OR CAST(digits AS INT) BETWEEN 3 AND 4").rows()).isNotEmpty();
+    // Spark 4.3 works a repeated cast out ahead of its guard, so it is no truth for this one.
+    String twice = "id % 7 = 6 OR (CAST(digits AS INT) > 2 AND CAST(digits AS INT) < 5)";
+    assertThat(lake.skim().table("t").where(twice).count())
+        .isEqualTo(lake.truth().table("t").where("digits IN ('seven', '3', '4')").count());
     // This guard stays with Spark, since it reads a map.
     assertThat(
             lake.check("SELECT id FROM t WHERE extras['m'] % 7 <> 6 AND CAST(digits AS INT) > 18")

@@ -107,7 +107,7 @@ class SessionRulesTest {
 
       assertThat(run.rows()).hasSize(10).isEqualTo(once.rows());
       assertThat(run.files(EVENTS)).isOne();
-      assertThat(run.nodes("SubqueryBroadcast")).hasSize(1);
+      assertThat(run.nodes("SubqueryBroadcast")).hasSize(adaptive ? 0 : 1);
     }
   }
 

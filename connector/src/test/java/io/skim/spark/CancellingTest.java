@@ -165,6 +165,8 @@ class CancellingTest {
   void anEmptyJoinSideEndsTheFetchingForTheOther() throws Exception {
     assumeTrue(Lake.isAtLeast("4.0"), "Spark 3.5 starts a join's sides one after the other");
     lake.set("spark.sql.autoBroadcastJoinThreshold", -1);
+    // A scan that waits for the other side's keys would never start.
+    lake.set("spark.skim.joinKeys.shuffles.enabled", false);
     // The hook keeps this side from being read until the other's footers are being fetched.
     lake.skim().read().parquet(DAYS.toString()).createOrReplaceTempView("days");
     holdOpensOf(".parquet");

@@ -85,7 +85,9 @@ class LargeInputsTest {
     lake.set("spark.sql.subexpressionElimination.enabled", false)
         .check("SELECT count(*) FROM events");
 
-    assertThat(lake.check("SELECT id FROM events WHERE " + terms).files(EVENTS)).isEqualTo(1);
+    Run run = lake.check("SELECT id FROM events WHERE " + terms);
+    assertThat(run.files(EVENTS)).isEqualTo(1);
+    assertThat(run.nodes("Filter")).hasSize(1);
   }
 
   @Test

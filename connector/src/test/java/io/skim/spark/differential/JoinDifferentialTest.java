@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 /**
  * Random joins of each type and strategy give the rows of Spark's own reader, under adaptive
  * execution. {@code skim.differential.rounds} makes a long run, and {@code skim.differential.seed}
- * another. {@link PlantedJoinFaults} shows what the short run can find.
+ * another. {@link PlantedFaults} shows what the short run can find.
  */
 class JoinDifferentialTest {
   private static final int ROUNDS = Integer.getInteger("skim.differential.rounds", 3);

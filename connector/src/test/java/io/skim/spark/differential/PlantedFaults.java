@@ -173,17 +173,63 @@ class PlantedFaults {
               "builder.add(start(first), end(gaps.length))",
               "builder.add(start(first), end(first))"));
 
+  /** Those that {@link JoinDifferentialTest} must find. */
+  private static final List<Fault> JOIN_FAULTS =
+      List.of(
+          new Fault(
+              "a preserved side is pruned",
+              "Offer.java",
+              "? type.equals(RightOuter$.MODULE$)",
+              "? !type.equals(LeftAnti$.MODULE$)"),
+          new Fault(
+              "a key passes into an optional side",
+              "KeyPaths.java",
+              "return allMatch || preserved ? key : null;",
+              "return key;"),
+          new Fault(
+              "a key passes any window",
+              "KeyPaths.java",
+              "instanceof WindowExec window) {\n      return within(key, Scala.list(window.partitionSpec()));",
+              "instanceof WindowExec window) {\n      return key;"),
+          new Fault(
+              "a shuffle's first partition is not read",
+              "KeyGathering.java",
+              "new CoalescedPartitionSpec(start, end,",
+              "new CoalescedPartitionSpec(Math.min(start + 1, end - 1), end,"),
+          new Fault(
+              "a broadcast's last key is lost",
+              "KeyGathering.java",
+              "if (row != null)",
+              "if (row != null && keys.hasNext())"),
+          new Fault(
+              "a key's range is empty",
+              "KeyRanges.java",
+              ": key.next());",
+              ": pending.size() > 1 && key == pending.get(0) ? key : key.next());"),
+          new Fault(
+              "bloom filters are not merged",
+              "KeyBloom.java",
+              "words[word] |= other.words[word];",
+              "words[word] |= other.words[word] & ~0xFFL;"));
+
   static Stream<Fault> faults() {
     String wanted = System.getProperty("skim.faults", "");
-    return FAULTS.stream().filter(fault -> fault.name().matches(".*(" + wanted + ").*"));
+    return all().filter(fault -> fault.name().matches(".*(" + wanted + ").*"));
+  }
+
+  private static Stream<Fault> all() {
+    return Stream.concat(FAULTS.stream(), JOIN_FAULTS.stream());
   }
 
   @BeforeAll
   static void everyEditAppliesAndTheTestPassesWithoutThem() throws IOException {
-    for (Fault fault : FAULTS) {
+    for (Fault fault : all().toList()) {
       fault.plant();
     }
-    new DifferentialTest().givesTheRowsOfSparksOwnReader();
+    faults()
+        .map(JOIN_FAULTS::contains)
+        .distinct()
+        .forEach(ofJoins -> main(new String[] {ofJoins.toString()}));
   }
 
   @ParameterizedTest
@@ -200,6 +246,7 @@ class PlantedFaults {
         .filter(name -> name.startsWith("skim.differential."))
         .forEach(name -> command.add("-D" + name + "=" + System.getProperty(name)));
     command.addAll(List.of("-cp", copy + File.pathSeparator + CLASS_PATH, getClass().getName()));
+    command.add(Boolean.toString(JOIN_FAULTS.contains(fault)));
     Path log = copy.resolve("log");
     new ProcessBuilder(command)
         .redirectErrorStream(true)
@@ -210,13 +257,16 @@ class PlantedFaults {
     // A crash does not count: the fault must show as a difference in rows.
     String output = Files.readString(log);
     assertThat(output).as(fault.name()).contains(DifferentialTest.WRONG_ROWS);
-    String query = output.replaceFirst("(?s).*?(Seed -?\\d+, query \\d+):.*", "$1");
-    System.out.println(query + " found that " + fault);
+    System.out.println("Found that " + fault);
   }
 
-  /** Runs the differential test, which stops at its first failure. */
+  /** Runs the differential test, or for "true" that of joins. Each stops at its first failure. */
   public static void main(String[] arguments) {
-    new DifferentialTest().givesTheRowsOfSparksOwnReader();
+    if (Boolean.parseBoolean(arguments[0])) {
+      new JoinDifferentialTest().givesTheRowsOfSparksOwnReader();
+    } else {
+      new DifferentialTest().givesTheRowsOfSparksOwnReader();
+    }
   }
 
   /** The one main source file with a name. Tests run in the connector's directory. */

@@ -33,7 +33,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class GroupColumns implements Window {
   /** The values of some slots in one window, which are kept while later windows are decoded. */
-  record Held(Rows rows, Map<Integer, Values> values) {}
+  record Held(Rows rows, Map<Integer, Values> values) {
+    long heapBytes() {
+      return values.values().stream().mapToLong(Values::heapBytes).sum();
+    }
+  }
 
   /** Columns from Spark's decoder, and whether it moves on before all have been asked for. */
   private record FromSpark(SparkColumns columns, boolean together) {}

@@ -30,6 +30,9 @@ final class GroupScan {
   /** Running ahead ends once the rows that are held would fill so many batches. */
   private static final int MAX_HELD_BATCHES = 2;
 
+  /** Or once the values that are held take so many bytes. */
+  private static final int MAX_HELD_BYTES = 8 << 20;
+
   private final ReadContext context;
   private final RowFilter filter;
   private final GroupColumns columns;
@@ -175,7 +178,9 @@ final class GroupScan {
   }
 
   private boolean isFull() {
-    return held.size() >= MAX_HELD_WINDOWS || heldRows() >= (long) MAX_HELD_BATCHES * batchRows;
+    return held.size() >= MAX_HELD_WINDOWS
+        || heldRows() >= (long) MAX_HELD_BATCHES * batchRows
+        || held.stream().mapToLong(GroupColumns.Held::heapBytes).sum() >= MAX_HELD_BYTES;
   }
 
   private long heldRows() {

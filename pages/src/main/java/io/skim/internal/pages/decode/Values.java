@@ -192,9 +192,12 @@ public final class Values {
         otherStart + other.lengths[otherAt]);
   }
 
-  /** The size of the arrays that hold plain values. */
+  /** The size of its own arrays, and those of its elements. */
   public long heapBytes() {
-    return nulls.length + data.length + (long) Long.BYTES * (numbers.length + (long) starts.length);
+    long ints = (long) ids.length + starts.length + lengths.length + levels.length;
+    long own =
+        Integer.BYTES * ints + (long) Long.BYTES * numbers.length + nulls.length + data.length;
+    return elements == null ? own : own + elements.heapBytes();
   }
 
   private static int grown(int length, int needed) {

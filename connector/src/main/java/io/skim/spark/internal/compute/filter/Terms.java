@@ -45,7 +45,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which filters a scan can apply to rows, and makes them {@link Term}s on the driver. */
 public final class Terms {
-  /** Each term costs a little for each task and batch, so more filters are left to Spark. */
+  /**
+   * Each test has arrays of its own, so more filters, or an OR of more tests, are left to Spark.
+   */
   public static final int MAX_TERMS = 64;
 
   /** Each of Spark's expressions is compiled apart, so an OR of more is compiled whole. */
@@ -96,7 +98,8 @@ public final class Terms {
   /** Whether a scan can apply a bound filter exactly, once its scalar subqueries have run. */
   public static boolean canApply(Expression filter, Slots slots) {
     if (isJunction(filter)) {
-      return operands(filter).stream().allMatch(operand -> canApply(operand, slots));
+      List<Expression> tests = Trees.topmost(filter, node -> !isJunction(node));
+      return tests.size() <= MAX_TERMS && tests.stream().allMatch(test -> canApply(test, slots));
     }
     return nullTested(filter, slots) != null
         || listTested(filter, slots) != null

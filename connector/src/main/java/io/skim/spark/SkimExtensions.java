@@ -9,10 +9,7 @@ import io.skim.spark.internal.rules.analysis.RefuseWrites;
 import io.skim.spark.internal.rules.analysis.ResolveSkimTables;
 import io.skim.spark.internal.rules.optimizer.TakeOverScans;
 import io.skim.spark.internal.rules.runtime.KeepUnreadFiles;
-import io.skim.spark.internal.rules.runtime.RelinkPreparedPlan;
-import io.skim.spark.internal.rules.runtime.SkimStrategy;
-import io.skim.spark.internal.rules.runtime.joins.KeepBroadcasts;
-import io.skim.spark.internal.rules.runtime.joins.RouteJoinKeys;
+import io.skim.spark.internal.rules.runtime.PlanningRules;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import org.slf4j.LoggerFactory;
@@ -37,17 +34,8 @@ public final class SkimExtensions implements SparkSessionExtensionsProvider {
     extensions.injectPostHocResolutionRule(session -> new MakeRefreshable());
     extensions.injectPostHocResolutionRule(IndexCommands::new);
     extensions.injectPreCBORule(session -> new TakeOverScans());
-    extensions.injectPlannerStrategy(session -> new SkimStrategy());
-    extensions.injectRuntimeOptimizerRule(session -> new KeepBroadcasts());
-    extensions.injectQueryStagePrepRule(session -> new RouteJoinKeys.InPlan());
-    extensions.injectQueryStageOptimizerRule(session -> new RouteJoinKeys.InStage());
     extensions.injectColumnar(session -> new KeepUnreadFiles.Hook());
-    try {
-      extensions.injectQueryPostPlannerStrategyRule(session -> new RelinkPreparedPlan());
-    } catch (NoSuchMethodError e) {
-      LoggerFactory.getLogger(SkimExtensions.class)
-          .warn("Before Spark 3.5.1, adaptive execution may drop skim's pruning by limits");
-    }
+    PlanningRules.inject(extensions);
     return BoxedUnit.UNIT;
   }
 }

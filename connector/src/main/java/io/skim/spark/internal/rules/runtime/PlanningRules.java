@@ -1,0 +1,24 @@
+package io.skim.spark.internal.rules.runtime;
+
+import io.skim.spark.internal.rules.runtime.joins.KeepBroadcasts;
+import io.skim.spark.internal.rules.runtime.joins.RouteJoinKeys;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.slf4j.LoggerFactory;
+
+/** The rules that plan skim's scans, and plan them again as a query runs. */
+public final class PlanningRules {
+  private PlanningRules() {}
+
+  public static void inject(SparkSessionExtensions extensions) {
+    extensions.injectPlannerStrategy(session -> new SkimStrategy());
+    extensions.injectRuntimeOptimizerRule(session -> new KeepBroadcasts());
+    extensions.injectQueryStagePrepRule(session -> new RouteJoinKeys.InPlan());
+    extensions.injectQueryStageOptimizerRule(session -> new RouteJoinKeys.InStage());
+    try {
+      extensions.injectQueryPostPlannerStrategyRule(session -> new RelinkPreparedPlan());
+    } catch (NoSuchMethodError e) {
+      LoggerFactory.getLogger(PlanningRules.class)
+          .warn("Before Spark 3.5.1, adaptive execution may drop skim's pruning by limits");
+    }
+  }
+}

@@ -80,6 +80,13 @@ final class Candidates {
     verdicts.set(group, Verdict.NONE);
   }
 
+  /** Drops some files, given by their numbers in the listing. */
+  void dropFiles(BitSet files) {
+    if (!files.isEmpty()) {
+      kept().filter(group -> files.get(groups.fileOf(group))).forEach(this::drop);
+    }
+  }
+
   /** Drops the row groups in which no row passes a further predicate. */
   void dropFailing(Predicate further) {
     Verdicts failing = judge(further);

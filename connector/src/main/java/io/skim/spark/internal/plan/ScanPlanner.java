@@ -76,6 +76,7 @@ public record ScanPlanner(
     }
 
     counts.putAll(Counts.of(listing, candidates));
+    candidates.dropFiles(spec.work().handedOver());
     Predicate forTasks = Predicate.and(List.of(predicate, outcome.cutoff()));
     Footer any = candidates.groups().slots() == 0 ? null : candidates.groups().footer(0);
     return new ScanPlan(

@@ -1,6 +1,7 @@
 package io.skim.spark.internal.plan;
 
 import io.skim.spark.internal.expression.ReadSchema;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -47,6 +48,11 @@ public record ScanSpec(
   public ScanSpec whereExactly(List<Expression> exact) {
     return new ScanSpec(schema, filters, hasOtherFilters, aggregation, limit, work.withExact(exact))
         .where(exact);
+  }
+
+  /** This scan, less some files that another reader takes. */
+  public ScanSpec without(BitSet files) {
+    return new ScanSpec(schema, filters, hasOtherFilters, aggregation, limit, work.without(files));
   }
 
   /** The filters that partition values decide, or else those that they do not. */

@@ -111,7 +111,8 @@ public final class ScannedTable {
     return new FileStatistics(listing, options.columns(ReadSchema.of(relation)), facts(), paths);
   }
 
-  private Facts facts() {
+  /** What is known of the files without reading their rows. */
+  public Facts facts() {
     return new StoredFacts(relation, listing, options.settings(), this::storage);
   }
 

@@ -11,6 +11,7 @@ import io.skim.spark.internal.read.Metric;
 import io.skim.spark.internal.read.SkimReaderFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -105,6 +106,14 @@ public final class SkimScanExec extends JavaPlan {
   /** This scan with other {@link #filters}. */
   public SkimScanExec withFilters(List<Expression> others) {
     SkimScanExec copy = new SkimScanExec(output, input, Scala.seq(others), exact, scan);
+    copy.copyTagsFrom(this);
+    return copy;
+  }
+
+  /** This scan, less some files that another reader takes. */
+  public SkimScanExec without(BitSet files) {
+    SkimScan rest = new SkimScan(table(), Objects.requireNonNull(scan).spec().without(files));
+    SkimScanExec copy = new SkimScanExec(output, input, filters, exact, rest);
     copy.copyTagsFrom(this);
     return copy;
   }

@@ -48,6 +48,7 @@ public final class OpenFile implements InputFile, Closeable {
   private final boolean vectored;
   private final FileTail tail;
   private final long tailFrom;
+  private long bytesRead;
 
   private OpenFile(
       Configuration conf, FileVersion version, Path path, FSDataInputStream in, int guess)
@@ -143,6 +144,11 @@ public final class OpenFile implements InputFile, Closeable {
     return tail;
   }
 
+  /** How many bytes have been fetched, the footer's included. */
+  public long bytesRead() {
+    return bytesRead;
+  }
+
   /**
    * The bytes of some ranges, which are ascending and do not overlap. Each buffer is on the heap,
    * at position 0, may share its array with others, and lasts until the arena is reset.
@@ -166,6 +172,7 @@ public final class OpenFile implements InputFile, Closeable {
     }
     List<ByteRange> far = runs.stream().takeWhile(run -> run.offset() < tailFrom).toList();
     List<ByteBuffer> fetched = vectored && far.size() > 1 ? VectoredReads.read(in, far) : null;
+    bytesRead += fetched == null ? 0 : far.stream().mapToLong(ByteRange::length).sum();
     List<ByteBuffer> buffers = new ArrayList<>();
     for (int i = 0; i < runs.size(); i++) {
       ByteRange run = runs.get(i);
@@ -202,6 +209,7 @@ public final class OpenFile implements InputFile, Closeable {
       in.seek(position);
     }
     in.readFully(buffer, offset, length);
+    bytesRead += length;
   }
 
   @Override

@@ -10,6 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
@@ -26,8 +27,11 @@ public final class FooterParser {
   private static final int REQUIRED_FIELDS = ThriftReader.fields(1, 2, 3, 4);
   private static final String SPARK_VERSION = "org.apache.spark.version";
   private static final String SPARK_LEGACY = "org.apache.spark.legacyDateTime";
+  private static final String SPARK_LEGACY_INT96 = "org.apache.spark.legacyINT96";
   // parquet-java's rewriter copies chunks with their statistics, and notes here who wrote them.
   private static final String ORIGINAL_WRITERS = "original.created.by";
+  private static final Set<String> KEPT_PROPERTIES =
+      Set.of(SPARK_VERSION, SPARK_LEGACY, SPARK_LEGACY_INT96, ORIGINAL_WRITERS);
 
   private record KnownSchema(ByteBuffer bytes, FileSchema schema) {}
 
@@ -178,7 +182,7 @@ public final class FooterParser {
           in.skip();
         }
       }
-      if (key.equals(SPARK_VERSION) || key.equals(SPARK_LEGACY) || key.equals(ORIGINAL_WRITERS)) {
+      if (KEPT_PROPERTIES.contains(key)) {
         properties.put(key, new String(in.data(), valueAt, valueLength, StandardCharsets.UTF_8));
       }
     }
@@ -200,7 +204,11 @@ public final class FooterParser {
         || (sparkVersion != null && sparkVersion.compareTo("3.0.0") < 0)) {
       calendar = Writer.Calendar.HYBRID;
     }
-    return new Writer(all, orders, calendar);
+    boolean modernInt96 =
+        sparkVersion != null
+            && sparkVersion.compareTo("3.1.0") >= 0
+            && !properties.containsKey(SPARK_LEGACY_INT96);
+    return new Writer(all, orders, calendar, modernInt96);
   }
 
   /** Two checksums with different polynomials, both of which the processor computes. */

@@ -10,8 +10,11 @@ import java.util.List;
  * @param createdBy the writer's name and version, or empty. If the file was made by copying the
  *     chunks of others, their writers follow, one to a line.
  * @param orders a character for each leaf, with the number of its ColumnOrder; empty if not given
+ * @param modernInt96 whether Spark states that INT96 values, which have a mode of their own, are in
+ *     the modern calendar
  */
-public record Writer(String createdBy, String orders, Calendar calendar) implements Serializable {
+public record Writer(String createdBy, String orders, Calendar calendar, boolean modernInt96)
+    implements Serializable {
   static final char TYPE_ORDER = 1;
   static final char IEEE_754_TOTAL_ORDER = 2;
 

@@ -3,6 +3,7 @@ package io.skim.spark.internal.bridge;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -38,6 +39,12 @@ public final class Trees {
             node.origin(), () -> node.withNewChildrenInternal(Scala.<T>seq(children).toVector()));
     copy.copyTagsFrom(node);
     return copy;
+  }
+
+  /** The node with other children, as many as it has. */
+  public static <T extends TreeNode<T>> T withChildren(T node, List<T> children) {
+    Iterator<T> each = children.iterator();
+    return mapChildren(node, old -> each.next());
   }
 
   /** Applies the rule to every node, children first. */

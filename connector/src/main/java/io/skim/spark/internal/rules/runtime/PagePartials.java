@@ -4,6 +4,8 @@ import io.skim.spark.internal.bridge.CaseClasses;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.compute.Slots;
 import io.skim.spark.internal.compute.aggregate.PartialAggregate;
+import io.skim.spark.internal.expression.Reach;
+import io.skim.spark.internal.expression.ReadSchema;
 import io.skim.spark.internal.plan.Aggregation;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +17,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.PartialMerge$;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.types.NumericType;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
@@ -31,6 +34,8 @@ final class PagePartials {
     for (NamedExpression group : Scala.<NamedExpression>list(partial.groupingExpressions())) {
       if (!PartialAggregate.canGroupBy(bound((Expression) group, scan), slots)) {
         return "it groups by what is no arithmetic on functions of single plain columns";
+      } else if (scan.isWithComet() && mayBeAnId(bound((Expression) group, scan), scan)) {
+        return "it groups by a number, which Comet does faster";
       }
     }
     for (AggregateExpression call : calls(partial)) {
@@ -82,6 +87,14 @@ final class PagePartials {
             groups.size(),
             partial.resultExpressions(),
             scan.plan(aggregate, output, read, answered));
+  }
+
+  /** Page partials gain only where groups are few, and a stored number is most often an id. */
+  private static boolean mayBeAnId(Expression group, ScanOperators scan) {
+    ReadSchema schema = scan.input().schema();
+    return group.dataType() instanceof NumericType
+        && schema.path(group) != null
+        && Reach.of(group, schema) == Reach.ROW;
   }
 
   private static List<AggregateExpression> calls(BaseAggregateExec partial) {

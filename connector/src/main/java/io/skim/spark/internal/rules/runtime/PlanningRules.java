@@ -1,5 +1,8 @@
 package io.skim.spark.internal.rules.runtime;
 
+import io.skim.spark.internal.bridge.RulesFirst;
+import io.skim.spark.internal.rules.runtime.comet.HandOverFiles;
+import io.skim.spark.internal.rules.runtime.comet.OfferScans;
 import io.skim.spark.internal.rules.runtime.joins.KeepBroadcasts;
 import io.skim.spark.internal.rules.runtime.joins.RouteJoinKeys;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -12,8 +15,11 @@ public final class PlanningRules {
   public static void inject(SparkSessionExtensions extensions) {
     extensions.injectPlannerStrategy(session -> new SkimStrategy());
     extensions.injectRuntimeOptimizerRule(session -> new KeepBroadcasts());
+    RulesFirst.prepareStages(extensions, OfferScans::new);
+    RulesFirst.columnar(extensions, OfferScans.Hook::new);
     extensions.injectQueryStagePrepRule(session -> new RouteJoinKeys.InPlan());
     extensions.injectQueryStageOptimizerRule(session -> new RouteJoinKeys.InStage());
+    extensions.injectQueryStageOptimizerRule(HandOverFiles::new);
     try {
       extensions.injectQueryPostPlannerStrategyRule(session -> new RelinkPreparedPlan());
     } catch (NoSuchMethodError e) {

@@ -7,6 +7,7 @@ import io.skim.spark.internal.expression.HoistedConstant;
 import io.skim.spark.internal.plan.Aggregation;
 import io.skim.spark.internal.plan.ScanSpec;
 import io.skim.spark.internal.plan.ScanWork;
+import io.skim.spark.internal.rules.runtime.comet.OfferScans;
 import io.skim.spark.internal.scan.RuledScan;
 import io.skim.spark.internal.scan.ScanInput;
 import io.skim.spark.internal.scan.ScannedTable;
@@ -45,6 +46,7 @@ final class ScanOperators {
   private final ScanFilters filters;
   private final ReadyFunctions functions;
   private final boolean inBatches;
+  private final boolean withComet;
 
   private ScanOperators(
       List<NamedExpression> projection,
@@ -59,6 +61,7 @@ final class ScanOperators {
     ScannedTable table = Objects.requireNonNull(RuledScan.of(leaf)).table();
     Settings settings = table.options().settings();
     this.inBatches = table.decodesBatches(input.schema());
+    this.withComet = OfferScans.isOn(table);
     this.filters = ScanFilters.of(filters, input, settings, inBatches);
     this.functions =
         new ReadyFunctions(input, inBatches && settings.isOn(Setting.DICTIONARY_FUNCTIONS));
@@ -89,6 +92,11 @@ final class ScanOperators {
 
   ReadyFunctions functions() {
     return functions;
+  }
+
+  /** Whether Comet may run the operators above the scan. */
+  boolean isWithComet() {
+    return withComet;
   }
 
   /** Notes for EXPLAIN why something was not done. */
@@ -132,7 +140,9 @@ final class ScanOperators {
     SparkPlan plan = scanNode(output, read, aggregation, null);
     if (!filters.remaining().isEmpty()) {
       Expression condition = Expressions.and(filters.remaining());
-      boolean reusesCode = scan().table().options().settings().isOn(Setting.CODE_REUSE);
+      // Comet does not know a hoisted constant, and compiles nothing.
+      boolean reusesCode =
+          scan().table().options().settings().isOn(Setting.CODE_REUSE) && !withComet;
       plan = new FilterExec(reusesCode ? HoistedConstant.within(condition) : condition, plan);
     }
     for (Expression filter : laterFilters) {

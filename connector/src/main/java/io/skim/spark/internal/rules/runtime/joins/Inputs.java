@@ -1,7 +1,9 @@
 package io.skim.spark.internal.rules.runtime.joins;
 
+import io.skim.spark.internal.bridge.Comet;
 import io.skim.spark.internal.bridge.Trees;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
@@ -25,7 +27,8 @@ final class Inputs {
     return node instanceof AwaitKeysExec gate ? List.of(gate.input()) : Trees.children(node);
   }
 
-  static boolean any(SparkPlan plan, java.util.function.Predicate<SparkPlan> test) {
-    return test.test(plan) || of(plan).stream().anyMatch(input -> any(input, test));
+  /** Whether some node passes a test, which sees each of Comet's operators as Spark's. */
+  static boolean any(SparkPlan plan, Predicate<SparkPlan> test) {
+    return test.test(Comet.asSpark(plan)) || of(plan).stream().anyMatch(input -> any(input, test));
   }
 }

@@ -15,13 +15,16 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.CoalescedPartitionSpec;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.exchange.Exchange;
-import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
 import org.apache.spark.sql.execution.joins.HashedRelation;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
@@ -88,7 +91,7 @@ final class KeyGathering {
       if (!missing.isEmpty()) {
         Request rest = new Request(missing, request.maxRanges, request.bloomWords);
         Partial all =
-            exchange instanceof ShuffleExchangeExec shuffle
+            exchange instanceof ShuffleExchangeLike shuffle
                 ? fromShuffle(shuffle, (long) volume.rows(), rest)
                 : fromBroadcast(exchange, rest);
         for (int i = 0; i < missing.size(); i++) {
@@ -105,8 +108,18 @@ final class KeyGathering {
   }
 
   private static Partial fromBroadcast(Exchange broadcast, Request request) {
-    HashedRelation table = broadcast.<HashedRelation>executeBroadcast().value().asReadOnlyCopy();
     Partial partial = new Partial(request);
+    if (broadcast.supportsColumnar()) {
+      // Comet's: each partition is the whole broadcast, and needs no task to be read.
+      RDD<ColumnarBatch> copies = broadcast.executeColumnar();
+      if (copies.partitions().length > 0) {
+        for (var batches = copies.compute(copies.partitions()[0], null); batches.hasNext(); ) {
+          partial.addBatch(batches.next());
+        }
+      }
+      return partial;
+    }
+    HashedRelation table = broadcast.<HashedRelation>executeBroadcast().value().asReadOnlyCopy();
     for (var keys = table.keys(); keys.hasNext(); ) {
       InternalRow row = table.getValue(keys.next());
       if (row != null) {
@@ -116,14 +129,15 @@ final class KeyGathering {
     return partial;
   }
 
-  private static Partial fromShuffle(ShuffleExchangeExec shuffle, long rows, Request request) {
+  private static Partial fromShuffle(ShuffleExchangeLike shuffle, long rows, Request request) {
     if (shuffle.numMappers() == 0) {
       return new Partial(request);
     }
     int partitions = shuffle.numPartitions();
     long resultBytes = (long) request.bloomWords * Long.BYTES * request.keys.size();
     long affordable = Math.max(1, MAX_RESULT_BYTES / Math.max(1, resultBytes));
-    int parallelism = Math.min(partitions, shuffle.sparkContext().defaultParallelism());
+    int parallelism =
+        Math.min(partitions, ((SparkPlan) shuffle).sparkContext().defaultParallelism());
     int tasks = (int) Math.min(Math.min(parallelism, affordable), 1 + rows / ROWS_PER_TASK);
     ShufflePartitionSpec[] parts = new ShufflePartitionSpec[tasks];
     for (int task = 0; task < tasks; task++) {
@@ -138,7 +152,14 @@ final class KeyGathering {
             .mapPartitions(
                 input -> {
                   Partial partial = new Partial(request);
-                  input.forEachRemaining(partial::add);
+                  input.forEachRemaining(
+                      next -> {
+                        if (next instanceof ColumnarBatch batch) {
+                          partial.addBatch(batch);
+                        } else {
+                          partial.add((InternalRow) next);
+                        }
+                      });
                   return List.of(partial.toBytes()).iterator();
                 })
             .setName("skim is gathering join keys")
@@ -174,6 +195,10 @@ final class KeyGathering {
           builders[i] = null;
         }
       }
+    }
+
+    void addBatch(ColumnarBatch batch) {
+      batch.rowIterator().forEachRemaining(this::add);
     }
 
     void addAll(Partial other) {

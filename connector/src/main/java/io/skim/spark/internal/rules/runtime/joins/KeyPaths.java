@@ -1,5 +1,6 @@
 package io.skim.spark.internal.rules.runtime.joins;
 
+import io.skim.spark.internal.bridge.Comet;
 import io.skim.spark.internal.bridge.Expressions;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Trees;
@@ -71,13 +72,14 @@ final class KeyPaths {
 
   private KeyPaths() {}
 
-  /** The node as a join, or null if it is none that is understood. */
+  /** The node as one of Spark's joins, or null if it is none that is understood. */
   static @Nullable BaseJoinExec join(SparkPlan node) {
-    return JOINS.contains(node.getClass()) ? (BaseJoinExec) node : null;
+    SparkPlan spark = Comet.asSpark(node);
+    return JOINS.contains(spark.getClass()) ? (BaseJoinExec) spark : null;
   }
 
   static boolean isPlain(SparkPlan node) {
-    return PLAIN.contains(node.getClass());
+    return PLAIN.contains(node.getClass()) || Comet.isTransition(node);
   }
 
   /** A join's keys over its left child, 0, or its right child, 1. */
@@ -93,7 +95,8 @@ final class KeyPaths {
   /** The key over one of the node's children, or null if it does not pass to that child. */
   static @Nullable Expression below(SparkPlan node, int child, Expression key) {
     SparkPlan input = node.children().apply(child);
-    Expression inner = isDeterministic(node) ? step(node, child, input, key) : null;
+    SparkPlan spark = Comet.asSpark(node);
+    Expression inner = isDeterministic(spark) ? step(spark, child, input, key) : null;
     return inner != null && isPure(inner) && isOver(inner, input) ? inner : null;
   }
 

@@ -7,7 +7,6 @@ import io.skim.spark.internal.scan.SkimScanExec;
 import io.skim.spark.internal.settings.Setting;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -62,7 +61,8 @@ final class KeyRouter {
     if (offer != null) {
       int pruned = offer.pruned();
       List<Offer.Path> all = below(node, pruned, paths);
-      all.addAll(offer.paths((BaseJoinExec) withChildren(node, children)));
+      all.addAll(
+          offer.paths(Objects.requireNonNull(KeyPaths.join(Trees.withChildren(node, children)))));
       children.set(pruned, visit(children.get(pruned), all));
       String silence = offer.silence();
       SkimScanExec largest = largestScan(children.get(pruned));
@@ -70,12 +70,7 @@ final class KeyRouter {
         Notes.refused(largest, offer.name(), silence);
       }
     }
-    return withChildren(node, children);
-  }
-
-  private static SparkPlan withChildren(SparkPlan node, List<SparkPlan> children) {
-    Iterator<SparkPlan> each = children.iterator();
-    return Trees.mapChildren(node, old -> each.next());
+    return Trees.withChildren(node, children);
   }
 
   private static List<Offer.Path> below(SparkPlan node, int child, List<Offer.Path> paths) {

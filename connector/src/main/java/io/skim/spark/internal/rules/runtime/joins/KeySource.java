@@ -1,5 +1,6 @@
 package io.skim.spark.internal.rules.runtime.joins;
 
+import io.skim.spark.internal.bridge.Comet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -51,9 +52,10 @@ record KeySource(SparkPlan side, Expression key, boolean mayBeBroadcast) {
       } else if (exchange != null) {
         Expression bound = KeyPaths.bind(key, node);
         // Of a broadcast only one row is read for each of the join's keys.
+        SparkPlan kind = Comet.asSpark(exchange);
         if (first
-            && (exchange instanceof ShuffleExchangeExec
-                || (exchange instanceof BroadcastExchangeExec
+            && (kind instanceof ShuffleExchangeExec
+                || (kind instanceof BroadcastExchangeExec
                     && KeyPaths.within(wanted, KeyPaths.keys(join, side)) != null))) {
           found.add(new KeySource(top, bound, KeepBroadcasts.mayBuild(join, side)));
         }

@@ -1,5 +1,6 @@
 package io.skim.spark.internal.rules.runtime.joins;
 
+import io.skim.spark.internal.bridge.Comet;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Trees;
 import io.skim.spark.internal.scan.RuledScan;
@@ -59,7 +60,7 @@ final class Twins {
     if (run != null) {
       return new ReusedExchangeExec(plan.output(), run);
     }
-    return Trees.mapChildren(plan, Twins::bare)
+    return Trees.mapChildren(Comet.asSpark(plan), Twins::bare)
         .mapExpressions(
             expression ->
                 expression instanceof DynamicPruningExpression

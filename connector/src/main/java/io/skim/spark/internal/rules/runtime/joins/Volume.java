@@ -1,5 +1,6 @@
 package io.skim.spark.internal.rules.runtime.joins;
 
+import io.skim.spark.internal.bridge.Comet;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Trees;
 import io.skim.spark.internal.expression.InJoinKeys;
@@ -34,7 +35,8 @@ record Volume(double rows, boolean known, boolean filtered) {
   /** How much smaller a row is in a file than Spark takes it to be in memory. */
   private static final int COMPRESSION = 4;
 
-  static Volume of(SparkPlan plan) {
+  static Volume of(SparkPlan node) {
+    SparkPlan plan = Comet.asSpark(node);
     List<SparkPlan> inputs = Inputs.of(plan);
     if (inputs.isEmpty()) {
       return ofLeaf(plan);

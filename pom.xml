@@ -41,6 +41,9 @@
     <parquet.version>1.16.0</parquet.version>
     <hadoop.version>3.4.2</hadoop.version>
     <arrow.version>18.3.0</arrow.version>
+    <!-- The Comet that tests run with. There is none for the lines after 4.1. -->
+    <comet.artifact>comet-spark-spark${spark.line}_${scala.binary}</comet.artifact>
+    <comet.version>1.2.0</comet.version>
     <!-- Which side of each change in Spark's internals the line is on: see connector/src/main/shims. -->
     <shim.40>since</shim.40>
     <shim.42>before</shim.42>
@@ -225,6 +228,7 @@
         <parquet.version>1.13.1</parquet.version>
         <hadoop.version>3.3.4</hadoop.version>
         <arrow.version>12.0.1</arrow.version>
+        <comet.version>0.12.0</comet.version>
         <shim.40>before</shim.40>
       </properties>
     </profile>
@@ -236,6 +240,7 @@
         <parquet.version>1.15.2</parquet.version>
         <hadoop.version>3.4.1</hadoop.version>
         <arrow.version>18.1.0</arrow.version>
+        <comet.version>1.1.0</comet.version>
       </properties>
     </profile>
     <profile>

@@ -142,8 +142,8 @@
         </dependency>
         <dependency>
           <groupId>org.apache.datafusion</groupId>
-          <artifactId>comet-spark-spark4.1_2.13</artifactId>
-          <version>1.2.0</version>
+          <artifactId>${comet.artifact}</artifactId>
+          <version>${comet.version}</version>
           <scope>runtime</scope>
           <exclusions>
             <exclusion>

@@ -154,4 +154,47 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The tests of rows, with Comet on in skim's sessions: mvn test -Pcomet -pl connector -am -->
+    <profile>
+      <id>comet</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.datafusion</groupId>
+          <artifactId>${comet.artifact}</artifactId>
+          <version>${comet.version}</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>**/*DifferentialTest.java</include>
+                <include>**/HazardTablesTest.java</include>
+                <include>**/ParquetTestingTest.java</include>
+                <include>**/HandedOverFiles.java</include>
+              </includes>
+              <systemPropertyVariables>
+                <spark.plugins>org.apache.spark.CometPlugin</spark.plugins>
+                <spark.shuffle.manager>org.apache.spark.sql.comet.execution.shuffle.CometShuffleManager</spark.shuffle.manager>
+                <spark.memory.offHeap.enabled>true</spark.memory.offHeap.enabled>
+                <spark.memory.offHeap.size>1g</spark.memory.offHeap.size>
+                <spark.skim.comet.handOver.minBytes>0</spark.skim.comet.handOver.minBytes>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

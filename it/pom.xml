@@ -139,6 +139,38 @@
   </build>
 
   <profiles>
+    <!-- The tests with a real Comet, whose jar is about 100 MB. For Spark 3.5 to 4.1. -->
+    <profile>
+      <id>comet-it</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>comet</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.datafusion</groupId>
+                      <artifactId>${comet.artifact}</artifactId>
+                      <version>${comet.version}</version>
+                      <destFileName>comet.jar</destFileName>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${project.build.directory}/spark-${spark.line}</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- The S3 tests. They are optional because the AWS SDK is a download of over 600 MB. -->
     <profile>
       <id>s3</id>

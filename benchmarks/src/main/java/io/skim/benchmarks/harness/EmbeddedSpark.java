@@ -23,7 +23,7 @@ public final class EmbeddedSpark implements AutoCloseable {
   public EmbeddedSpark(Collection<Reader> readers, Map<String, String> settings)
       throws IOException {
     SparkConf conf = new SparkConf();
-    if (readers.contains(Reader.COMET)) {
+    if (readers.contains(Reader.COMET) || readers.contains(Reader.BOTH)) {
       requireOnClassPath(Reader.COMET, COMET_PLUGIN);
       conf.set("spark.plugins", COMET_PLUGIN)
           .set(

@@ -13,6 +13,10 @@ public enum Reader {
           "spark.sql.sources.useV1SourceList", "", "spark.sql.parquet.aggregatePushdown", "true")),
   ICEBERG("Iceberg", "iceberg", Map.of()),
   COMET("Comet", "parquet", Map.of("spark.comet.enabled", "true")),
+  BOTH(
+      "skim + Comet",
+      "skim",
+      Map.of("spark.comet.enabled", "true", "spark.skim.rules.enabled", "true")),
   SKIM("skim", "skim", Map.of("spark.skim.rules.enabled", "true")),
   /** No reader of Spark's: it shows what is possible without Spark. See {@link DuckDb}. */
   DUCKDB("DuckDB", "parquet", Map.of());
@@ -31,6 +35,10 @@ public enum Reader {
 
   public String label() {
     return label;
+  }
+
+  public boolean usesSkim() {
+    return this == SKIM || this == BOTH;
   }
 
   String format() {

@@ -20,7 +20,7 @@ public record ReaderSession(Reader reader, SparkSession spark) {
 
   /** Gives skim an index with bloom filters for a column. The other readers have none. */
   public void index(String view, String column, String location) {
-    if (reader == Reader.SKIM) {
+    if (reader.usesSkim()) {
       Progress.say("Indexing %s.%s".formatted(view, column));
       spark.conf().set("spark.skim.indexLocation", location);
       rows("ANALYZE TABLE %s COMPUTE STATISTICS FOR COLUMNS %s".formatted(view, column));

@@ -16,6 +16,7 @@ public final class SpeedTable {
       String title, String note, List<Reader> readers, List<Speeds> rows) {
     boolean hasBaseline = readers.contains(Reader.SPARK);
     boolean judged = hasBaseline && readers.contains(Reader.SKIM);
+    boolean paired = readers.containsAll(List.of(Reader.SKIM, Reader.COMET, Reader.BOTH));
     List<Reader> timed =
         readers.stream()
             .filter(r -> !hasBaseline || r == Reader.SPARK || r == Reader.SKIM)
@@ -28,7 +29,11 @@ public final class SpeedTable {
     if (judged) {
       header.addAll(List.of("Target", "Result"));
     }
+    if (paired) {
+      header.addAll(List.of("Together / better apart", "At most " + Speeds.TOGETHER_AT_MOST));
+    }
     MarkdownTable table = new MarkdownTable(header);
+    List<Outcome> outcomes = new ArrayList<>();
     for (Speeds row : rows) {
       List<String> cells = new ArrayList<>(List.of(row.title()));
       timed.forEach(r -> cells.add(Figures.whole(Objects.requireNonNull(row.millis().get(r)))));
@@ -37,16 +42,17 @@ public final class SpeedTable {
         cells.add(BigDecimal.valueOf(row.target()).stripTrailingZeros().toPlainString());
         cells.add(row.outcome().label());
       }
+      outcomes.add(row.outcome());
+      if (paired) {
+        cells.addAll(List.of(Figures.ratio(row.together()), row.outcomeTogether().label()));
+        outcomes.add(row.outcomeTogether());
+      }
       table.add(cells);
     }
     String compared =
         readers.size() > 1 ? " All answers agree." : " With one reader, no answers were compared.";
     String ratios = rated.isEmpty() ? "" : " Ratios are speed, where Spark's reader is 1.";
     return new Findings(
-        title,
-        note + ratios + compared,
-        table,
-        rows.stream().map(Speeds::outcome).toList(),
-        rated.isEmpty() ? List.of() : rows);
+        title, note + ratios + compared, table, outcomes, rated.isEmpty() ? List.of() : rows);
   }
 }

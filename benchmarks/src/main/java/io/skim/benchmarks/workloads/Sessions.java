@@ -14,7 +14,7 @@ record Sessions(Tables tables, Map<String, String> skimSettings) {
   /** A session with no table loaded yet. */
   ReaderSession empty(EmbeddedSpark spark, Reader reader) {
     ReaderSession session = spark.session(reader);
-    if (reader == Reader.SKIM) {
+    if (reader.usesSkim()) {
       skimSettings.forEach(session.spark().conf()::set);
     }
     return session;

@@ -32,7 +32,7 @@ record SpeedSection(Workload workload, Sessions sessions, Turns turns, boolean s
 
   @Override
   public List<Reader> readers() {
-    return List.of(Reader.SPARK, Reader.COMET, Reader.DUCKDB, Reader.SKIM);
+    return List.of(Reader.SPARK, Reader.COMET, Reader.DUCKDB, Reader.BOTH, Reader.SKIM);
   }
 
   @Override
@@ -41,7 +41,7 @@ record SpeedSection(Workload workload, Sessions sessions, Turns turns, boolean s
     Map<Reader, ReaderSession> inSpark = sessions.loaded(spark, readers);
     Map<Reader, Function<String, List<Row>>> engines = new EnumMap<>(Reader.class);
     inSpark.forEach((reader, session) -> engines.put(reader, session::rows));
-    ReaderSession skim = inSpark.get(Reader.SKIM);
+    ReaderSession skim = inSpark.getOrDefault(Reader.SKIM, inSpark.get(Reader.BOTH));
     if (showPlans && skim == null) {
       throw new BenchmarkException("Cannot show skim's plans: add skim to --readers.");
     }

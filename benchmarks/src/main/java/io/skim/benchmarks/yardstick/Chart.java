@@ -65,8 +65,8 @@ final class Chart {
     text(20, 32, "Speed, where Spark's Parquet reader is 1", INK, "font-size='18' " + BOLD);
     for (int i = 0; i < readers.size(); i++) {
       Reader reader = readers.get(readers.size() - 1 - i);
-      mark(reader, 27 + 100 * i, 57);
-      text(40 + 100 * i, 61.5, reader.label(), INK, "");
+      mark(reader, 27 + 125 * i, 57);
+      text(40 + 125 * i, 61.5, reader.label(), INK, "");
     }
     axis(bottom);
     int y = TOP + ROW / 2;
@@ -123,6 +123,7 @@ final class Chart {
     String shape =
         switch (reader) {
           case SKIM -> "circle r='6.5' fill='" + SKIM + "'";
+          case BOTH -> "circle r='5' " + outline + "'#8250df'";
           case COMET -> "path d='M0-6L6 5H-6Z' " + outline + "'#d9730d'";
           case ICEBERG -> "path d='M0-6L6 0L0 6L-6 0Z' " + outline + "'#128a6b'";
           case V2, SPARK, DUCKDB -> "path d='M-4-4H4V4H-4Z' " + outline + "'#7d8590'";

@@ -30,7 +30,7 @@ record WarmSection(Lake lake, Turns turns) implements Section {
 
   @Override
   public List<Reader> readers() {
-    return List.of(Reader.SPARK, Reader.V2, Reader.ICEBERG, Reader.COMET, Reader.SKIM);
+    return List.of(Reader.SPARK, Reader.V2, Reader.ICEBERG, Reader.COMET, Reader.BOTH, Reader.SKIM);
   }
 
   @Override

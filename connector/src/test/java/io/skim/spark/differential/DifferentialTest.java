@@ -53,6 +53,7 @@ class DifferentialTest {
     assertThat(counts.getOrDefault("refused", 0)).isLessThan(compared / 10);
     assertThat(counts.get("skipped rows")).isGreaterThan(compared / 2);
     assertThat(counts).containsKeys(SAVINGS.toArray(String[]::new));
+    assertThat(counts.getOrDefault("under Comet", 0) > compared / 10).isEqualTo(Lake.hasComet());
   }
 
   private void checkTable(long seed) {
@@ -87,7 +88,7 @@ class DifferentialTest {
 
   private static Map<String, Object> settings(Random random, boolean compiled) {
     Map<String, Object> settings = new TreeMap<>(codegen(compiled));
-    settings.put("spark.sql.adaptive.enabled", random.nextInt(5) == 0);
+    settings.put("spark.sql.adaptive.enabled", random.nextInt(5) < (Lake.hasComet() ? 4 : 1));
     settings.put("spark.sql.ansi.enabled", random.nextBoolean());
     settings.put("spark.sql.parquet.enableVectorizedReader", random.nextInt(10) > 0);
     settings.put("spark.sql.parquet.columnarReaderBatchSize", random.nextBoolean() ? 50 : 1_024);
@@ -137,6 +138,8 @@ class DifferentialTest {
     }
     count("compared", true);
     count("skipped rows", skim.metric("numOutputRows") < tableRows);
+    count("under Comet", skim.explain().contains("Comet runs what is above"));
+    count("handed over", skim.explain().contains("Comet reads"));
     SAVINGS.forEach(metric -> count(metric, skim.metric(metric) > 0));
   }
 

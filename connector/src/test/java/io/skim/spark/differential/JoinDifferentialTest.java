@@ -124,6 +124,8 @@ class JoinDifferentialTest {
     assertThat(pruned).containsExactlyInAnyOrderElementsOf(prunable);
     assertThat(counts)
         .containsKeys("exactly", "a bloom filter", "a shuffle", "a broadcast", "rows dropped");
+    assertThat(counts.containsKey("CometSortMergeJoin")).isEqualTo(Lake.hasComet());
+    assertThat(counts.containsKey("CometBroadcastHashJoin")).isEqualTo(Lake.hasComet());
   }
 
   /** Each column ascends through its values from some place on, with a few NULLs and strays. */
@@ -204,7 +206,13 @@ class JoinDifferentialTest {
         && type.prunes) {
       pruned.add(type + " " + strategy);
     }
-    Stream.of("exactly", "a bloom filter", "a shuffle", "a broadcast")
+    Stream.of(
+            "exactly",
+            "a bloom filter",
+            "a shuffle",
+            "a broadcast",
+            "CometSortMergeJoin",
+            "CometBroadcastHashJoin")
         .filter(plan::contains)
         .forEach(kind -> counts.merge(kind, 1, Integer::sum));
     if (skim.metric("rowsSkippedByKeys") > 0) {

@@ -49,6 +49,7 @@ public final class Lake {
 
   public Lake() {
     truth.conf().set("spark.sql.parquet.filterPushdown", "false");
+    truth.conf().set("spark.comet.enabled", "false");
   }
 
   private static Path temporaryDirectory() {
@@ -73,6 +74,11 @@ public final class Lake {
   /** Whether Spark is of a line such as "4.1", or a later one. */
   public static boolean isAtLeast(String line) {
     return CONTEXT.version().compareTo(line) >= 0;
+  }
+
+  /** Whether Comet is on in skim's sessions, as it is under the Maven profile {@code comet}. */
+  public static boolean hasComet() {
+    return CONTEXT.sparkContext().conf().get("spark.plugins", "").contains("CometPlugin");
   }
 
   public static void forgetFooters() {

@@ -14,6 +14,8 @@ import java.util.Map;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import scala.reflect.ClassTag$;
 
@@ -51,11 +53,19 @@ public final class QueryShell {
     String text = request.get("text").asText();
     return switch (request.get("do").asText()) {
       case "sql" -> spark.sql(text).collectAsList().stream().map(row -> row.mkString("|")).toList();
+      case "plan" -> List.of(executedPlan(text));
       case "load" -> load(text, request);
       case "taskBytes" -> List.of(String.valueOf(taskBytes(text)));
       case "sharesSparksLoader" -> List.of(String.valueOf(sharesSparksLoader(text)));
       default -> throw new IllegalArgumentException("Cannot answer " + request);
     };
+  }
+
+  /** Runs the query, since adaptive execution settles its plan only then. */
+  private String executedPlan(String query) {
+    Dataset<Row> rows = spark.sql(query);
+    rows.collectAsList();
+    return rows.queryExecution().executedPlan().toString();
   }
 
   private List<String> load(String path, JsonNode request) {

@@ -5,7 +5,6 @@ import io.skim.spark.internal.bridge.Comet;
 import io.skim.spark.internal.bridge.Trees;
 import io.skim.spark.internal.scan.SkimScanExec;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.PlanLater;
@@ -16,7 +15,7 @@ import org.apache.spark.sql.execution.SparkPlan;
  * scan that it should take from is replaced, for that time, by a leaf that no finished plan has.
  */
 final class StandIns {
-  private final Map<LogicalPlan, SkimScanExec> scans = new IdentityHashMap<>();
+  private final IdentityHashMap<LogicalPlan, SkimScanExec> scans = new IdentityHashMap<>();
 
   SparkPlan of(SkimScanExec scan) {
     LogicalPlan columns = CaseClasses.construct(LocalRelation.class, scan.output());

@@ -147,7 +147,7 @@ class CometIT {
   void leavesCometOutWhenToldTo() {
     shell.load("apart", "skim", events, Map.of("cometEnabled", "false"));
 
-    assertThat(check(BY_ID, "apart")).doesNotContain("CometHashAggregate", "Comet reads");
+    assertThat(check(BY_ID, "apart")).doesNotContain("Comet runs", "Comet reads");
   }
 
   /** Writes one row, with one of the two modes of rebasing on LEGACY, or neither. */

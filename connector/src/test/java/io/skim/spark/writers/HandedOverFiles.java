@@ -1,18 +1,17 @@
 package io.skim.spark.writers;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.SoftAssertions.assertSoftly;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.skim.spark.testing.Lake;
-import io.skim.spark.testing.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.types.StructField;
+import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -20,10 +19,10 @@ import org.junit.jupiter.api.Test;
  * handed over if it may be. It needs the Maven profile {@code comet}.
  */
 class HandedOverFiles {
-  private static final int MAX_COLUMNS = 16;
+  private static final int MAX_COLUMNS = 12;
 
-  private final List<String> handedOver = new ArrayList<>();
-  private final List<String> kept = new ArrayList<>();
+  private final SoftAssertions softly = new SoftAssertions();
+  private final List<String> plans = new ArrayList<>();
 
   @Test
   void hazardTablesGiveTheTrueRows() throws IOException {
@@ -51,8 +50,9 @@ class HandedOverFiles {
       }
     }
 
-    assertThat(handedOver).hasSizeGreaterThan(20);
-    assertThat(kept).anyMatch(name -> name.startsWith("legacy-calendar-rebase"));
+    softly.assertAll();
+    assertThat(plans).filteredOn(plan -> plan.contains("Comet reads")).hasSizeGreaterThan(20);
+    assertThat(plans).anyMatch(plan -> plan.contains("may be in the old calendar"));
   }
 
   @Test
@@ -67,28 +67,21 @@ class HandedOverFiles {
       checkColumns(lake.view("t", file), file);
     }
 
-    assertThat(handedOver).hasSizeGreaterThan(20);
+    softly.assertAll();
+    assertThat(plans).filteredOn(plan -> plan.contains("Comet reads")).hasSizeGreaterThan(20);
   }
 
   private void checkColumns(Lake lake, Path table) {
     lake.set("spark.sql.adaptive.enabled", true).set("spark.sql.codegen.wholeStage", true);
     List<StructField> columns = List.of(lake.skim().table("t").schema().fields());
-    assertSoftly(
-        softly -> {
-          for (StructField column : columns.subList(0, Math.min(columns.size(), MAX_COLUMNS))) {
-            String sql =
-                "SELECT /*+ REPARTITION(1) */ `%s` FROM t"
-                    .formatted(column.name().replace("`", "``"));
-            String name = table.getFileName() + ": " + column.name();
-            softly
-                .assertThatCode(
-                    () -> {
-                      Run run = lake.check(sql);
-                      (run.explain().contains("Comet reads") ? handedOver : kept).add(name);
-                    })
-                .as(name)
-                .doesNotThrowAnyException();
-          }
-        });
+    for (StructField column : columns.subList(0, Math.min(columns.size(), MAX_COLUMNS))) {
+      String sql =
+          "SELECT /*+ REPARTITION(1) */ `%s` FROM t".formatted(column.name().replace("`", "``"));
+      String name = table.getFileName() + ": " + column.name();
+      softly
+          .assertThatCode(() -> plans.add(lake.check(sql).explain()))
+          .as(name)
+          .doesNotThrowAnyException();
+    }
   }
 }

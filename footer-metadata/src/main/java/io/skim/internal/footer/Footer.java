@@ -16,6 +16,7 @@ public final class Footer implements Serializable {
   private final Writer writer;
   private final long fingerprint;
   private final int length;
+  private final boolean totalAgrees;
   // Rows, first byte and compressed size of each row group in turn.
   private final long[] groups;
   // The leaves that were decoded, ascending; and where each row group's chunk of each is packed.
@@ -34,6 +35,7 @@ public final class Footer implements Serializable {
       Writer writer,
       long fingerprint,
       int length,
+      boolean totalAgrees,
       long[] groups,
       Chunks chunks,
       int sharedWeight) {
@@ -41,6 +43,7 @@ public final class Footer implements Serializable {
     this.writer = writer;
     this.fingerprint = fingerprint;
     this.length = length;
+    this.totalAgrees = totalAgrees;
     this.groups = groups;
     this.leaves = chunks.leaves();
     this.offsets = chunks.offsets();
@@ -70,9 +73,14 @@ public final class Footer implements Serializable {
     return groups.length / FIELDS_PER_GROUP;
   }
 
-  /** The rows of a row group. The file's own total is not kept, as readers go by these. */
+  /** The rows of a row group. Spark's reader goes by these, and not by the file's total. */
   public long rows(int group) {
     return groups[FIELDS_PER_GROUP * group];
+  }
+
+  /** Whether the file's total of rows is that of its row groups. The index does not keep this. */
+  public boolean totalAgrees() {
+    return totalAgrees;
   }
 
   public long bytes(int group) {
@@ -122,6 +130,7 @@ public final class Footer implements Serializable {
         writer,
         fingerprint,
         length,
+        totalAgrees,
         groups,
         new Chunks(both, merged, packer.toBytes()),
         Math.max(sharedWeight, earlier.sharedWeight));
@@ -129,7 +138,7 @@ public final class Footer implements Serializable {
 
   /** This footer's row groups with other columns' statistics. */
   Footer with(Chunks chunks) {
-    return new Footer(schema, writer, fingerprint, length, groups, chunks, 0);
+    return new Footer(schema, writer, fingerprint, length, totalAgrees, groups, chunks, 0);
   }
 
   /** About how many bytes of heap the footer takes. */

@@ -70,6 +70,7 @@ public final class FooterParser {
     RowGroupParser rowGroups = null;
     int rowGroupsAt = -1;
     int sharedWeight = 0;
+    long total = -1;
     String createdBy = "";
     String orders = "";
     Map<String, String> properties = Map.of();
@@ -84,6 +85,8 @@ public final class FooterParser {
           schema = newSchema(in);
           sharedWeight = schema.weight();
         }
+      } else if (id == 3 && in.is(ThriftReader.I64)) {
+        total = in.readLong();
       } else if (id == 4 && in.is(LIST) && schema != null) {
         rowGroups = new RowGroupParser(in, schema, selection, length, places);
         rowGroups.parse();
@@ -120,6 +123,7 @@ public final class FooterParser {
         shared(writer(createdBy, orders, properties)),
         fingerprint(data, start, length),
         length,
+        total == rowGroups.total(),
         rowGroups.groups(),
         rowGroups.chunks(),
         sharedWeight);

@@ -150,7 +150,8 @@ public final class FooterParts {
     for (int at = 0; at < groups.length; at += FIELDS_PER_GROUP) {
       groups[at + 1] -= groups[at + 2] / 2;
     }
-    return new Footer(header.schema(), header.writer(), fingerprint, length, groups, NO_CHUNKS, 0);
+    return new Footer(
+        header.schema(), header.writer(), fingerprint, length, false, groups, NO_CHUNKS, 0);
   }
 
   /**

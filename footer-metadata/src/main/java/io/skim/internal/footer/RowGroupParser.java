@@ -32,6 +32,7 @@ final class RowGroupParser {
   private final ChunkStatistics chunk = new ChunkStatistics();
   private final ChunkStatistics.Packer packer = new ChunkStatistics.Packer();
   private byte[] packed = new byte[0];
+  private long total;
 
   // Of the column chunk being read.
   private long valueCount;
@@ -64,7 +65,6 @@ final class RowGroupParser {
   }
 
   void parse() throws BadFooterException {
-    long total = 0;
     for (int group = 0; group < groups.length / 3; group++) {
       rowGroup(group);
       total += groups[3 * group];
@@ -78,6 +78,11 @@ final class RowGroupParser {
         packed[offsets[i]] |= (byte) ChunkStatistics.CONTRADICTED;
       }
     }
+  }
+
+  /** The rows of all the row groups. */
+  long total() {
+    return total;
   }
 
   long[] groups() {

@@ -36,6 +36,16 @@ public record Writer(String createdBy, String orders, Calendar calendar, boolean
     return applications().stream().allMatch(Application::isChecked);
   }
 
+  /**
+   * Whether the file is from Spark, or from a plain release of a checked writer. A vendor's fork
+   * may put fields of its own in a footer, which not every reader passes over.
+   */
+  public boolean isCommon() {
+    return isChecked()
+        && (calendar != Calendar.UNSTATED
+            || applications().stream().allMatch(Application::release));
+  }
+
   /** Every program whose statistics may be in the file. */
   List<Application> applications() {
     return Arrays.stream(createdBy.split("\n", -1)).map(Application::parse).toList();

@@ -112,6 +112,9 @@ public record HandOver(BitSet files, @Nullable String obstacle) {
       } else if (IntStream.range(groups.firstGroup(slot), groups.firstGroup(slot + 1))
           .anyMatch(group -> candidates.verdict(group) != Verdict.ALL)) {
         obstacle = FILTERS;
+      } else if (!footer.totalAgrees()) {
+        // Comet reads no row of a file whose total is 0, whatever its row groups hold.
+        obstacle = "a file's total of rows is wrong, or its footer is known only from the index";
       } else if (name.startsWith("_") || name.startsWith(".")) {
         obstacle = "Spark would take a file's name for a hidden one";
       } else {

@@ -84,7 +84,7 @@ final class StoredAsRead {
   }
 
   private @Nullable String find(Shape shape) {
-    if (!shape.writer().isChecked()) {
+    if (!shape.writer().isCommon()) {
       return "a file is from a writer that is not known well";
     }
     Map<List<String>, List<FileSchema.Leaf>> leaves =

@@ -38,22 +38,16 @@ public final class HandOverFiles extends Rule<SparkPlan> {
   @Override
   public SparkPlan apply(SparkPlan plan) {
     Comet comet = Comet.of(session);
-    return comet == null ? plan : visit(plan, comet);
+    // The stage's own exchange is above the plan.
+    return comet == null ? plan : visit(plan, true, comet);
   }
 
-  private SparkPlan visit(SparkPlan node, Comet comet) {
-    boolean feedsComet = Comet.owns(node) && !Comet.isTransition(node);
-    return Trees.mapChildren(
-        node,
-        child -> {
-          SparkPlan divided =
-              feedsComet
-                      && Comet.isTransition(child)
-                      && child.children().head() instanceof SkimScanExec scan
-                  ? divide(scan, comet)
-                  : null;
-          return divided == null ? visit(child, comet) : divided;
-        });
+  private SparkPlan visit(SparkPlan node, boolean feedsComet, Comet comet) {
+    if (Comet.isTransition(node) && node.children().head() instanceof SkimScanExec scan) {
+      SparkPlan divided = feedsComet ? divide(scan, comet) : null;
+      return divided == null ? node : divided;
+    }
+    return Trees.mapChildren(node, child -> visit(child, Comet.owns(node), comet));
   }
 
   /** Comet's union of the two readers, or null if skim keeps every file. */

@@ -1,5 +1,6 @@
 package io.skim.spark.internal.bridge;
 
+import java.util.List;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -26,7 +27,8 @@ public final class RulesFirst {
   @SuppressWarnings("unchecked") // each caller gives the type of builder that its list holds
   private static void prepend(SparkSessionExtensions extensions, String list, Object builder) {
     try {
-      ((Buffer<Object>) FieldUtils.readField(extensions, list, true)).$plus$eq$colon(builder);
+      ((Buffer<Object>) FieldUtils.readField(extensions, list, true))
+          .insertAll(0, Scala.seq(List.of(builder)));
     } catch (IllegalAccessException e) {
       throw new IllegalStateException("Cannot install skim's rules on this Spark", e);
     }

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import org.apache.commons.collections4.ListUtils;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -18,8 +17,6 @@ import org.junit.jupiter.api.Test;
  * from it. {@link PlantedFaults} shows what the short run can find.
  */
 class DifferentialTest {
-  static final String WRONG_ROWS = "Wrong rows";
-
   private static final int QUERIES = Integer.getInteger("skim.differential.queries", 192);
   private static final long FIRST_SEED = Long.getLong("skim.differential.seed", 1);
   private static final int QUERIES_PER_TABLE = 64;
@@ -123,18 +120,10 @@ class DifferentialTest {
       count("refused", true);
       return;
     }
-    Run skim;
-    try {
-      skim = Lake.run(lake.skim().sql(query));
-    } catch (Exception e) {
-      throw new AssertionError(name + "\nfailed: " + e, e);
-    }
-    List<String> lost = ListUtils.subtract(truth.rows(), skim.rows());
-    List<String> added = ListUtils.subtract(skim.rows(), truth.rows());
-    if (!lost.isEmpty() || !added.isEmpty()) {
-      throw new AssertionError(
-          "%s%n%s: lost %.300s, added %.300s%n%s"
-              .formatted(name, WRONG_ROWS, lost, added, skim.explain()));
+    Run skim = Comparison.check(lake, query, truth, name);
+    if (skim == null) {
+      count("refused", true);
+      return;
     }
     count("compared", true);
     count("skipped rows", skim.metric("numOutputRows") < tableRows);

@@ -16,7 +16,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import org.apache.commons.collections4.ListUtils;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.junit.jupiter.api.Test;
 
@@ -188,7 +187,13 @@ class JoinDifferentialTest {
     settings.forEach(lake::set);
     codegen(random.nextInt(6) == 0);
 
-    Run skim = compare(query, "Seed %d: %s%nunder %s".formatted(SEED, query, settings));
+    String name = "Seed %d: %s%nunder %s".formatted(SEED, query, settings);
+    Run skim = Comparison.check(lake, query, Lake.run(lake.truth().sql(query)), name);
+    if (skim == null) {
+      // The pair still needs its turn.
+      check(type, strategy, plain);
+      return;
+    }
 
     String plan = skim.explain();
     if (plain) {
@@ -241,24 +246,6 @@ class JoinDifferentialTest {
     return form.formatted("f." + kind.name())
         + (random.nextInt(3) == 0 ? " <=> " : " = ")
         + form.formatted("d." + kind.name());
-  }
-
-  private Run compare(String query, String name) {
-    Run truth = Lake.run(lake.truth().sql(query));
-    Run skim;
-    try {
-      skim = Lake.run(lake.skim().sql(query));
-    } catch (Exception e) {
-      throw new AssertionError(name + "\nfailed: " + e, e);
-    }
-    List<String> lost = ListUtils.subtract(truth.rows(), skim.rows());
-    List<String> added = ListUtils.subtract(skim.rows(), truth.rows());
-    if (!lost.isEmpty() || !added.isEmpty()) {
-      throw new AssertionError(
-          "%s%n%s: lost %.300s, added %.300s%n%s"
-              .formatted(name, DifferentialTest.WRONG_ROWS, lost, added, skim.explain()));
-    }
-    return skim;
   }
 
   private <T> T pick(List<T> choices) {

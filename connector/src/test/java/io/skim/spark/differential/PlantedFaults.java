@@ -256,7 +256,7 @@ class PlantedFaults {
 
     // A crash does not count: the fault must show as a difference in rows.
     String output = Files.readString(log);
-    assertThat(output).as(fault.name()).contains(DifferentialTest.WRONG_ROWS);
+    assertThat(output).as(fault.name()).contains(Comparison.WRONG_ROWS);
     System.out.println("Found that " + fault);
   }
 

@@ -131,16 +131,12 @@ class CometIT {
     write(table.resolve("p=2"), "", "DATE'1001-01-01'", "TIMESTAMP'1001-01-01'");
     shell.load("dates", "skim", table);
 
-    String query = "SELECT /*+ REPARTITION(1) */ p, unix_date(d), unix_micros(t) FROM dates";
-    shell.sql("SET spark.skim.dictionaryFunctions.enabled=false");
-    try {
-      assertThat(shell.ask("plan", query).get(0))
-          .contains("Comet reads 1 of the files", "may be in the old calendar");
-      assertThat(shell.sql(query))
-          .isEqualTo(truth(query.replace("dates", "parquet.`" + table + "`")));
-    } finally {
-      shell.sql("RESET spark.skim.dictionaryFunctions.enabled");
-    }
+    String query = "SELECT /*+ REPARTITION(1) */ * FROM dates";
+
+    assertThat(shell.ask("plan", query).get(0))
+        .contains("Comet reads 1 of the files", "may be in the old calendar");
+    assertThat(shell.sql(query))
+        .isEqualTo(truth(query.replace("dates", "parquet.`" + table + "`")));
   }
 
   @Test

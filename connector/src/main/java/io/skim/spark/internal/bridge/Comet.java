@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -49,9 +50,12 @@ public final class Comet {
       new ClassValue<>() {
         @Override
         protected Optional<Method> computeValue(Class<?> type) {
-          return IS_KNOWN.get(type)
-              ? Optional.ofNullable(MethodUtils.getAccessibleMethod(type, "originalPlan"))
-              : Optional.empty();
+          // The scan of release 0.12 has the second name.
+          return Stream.of("originalPlan", "wrapped")
+              .filter(name -> IS_KNOWN.get(type))
+              .map(name -> MethodUtils.getAccessibleMethod(type, name))
+              .filter(Objects::nonNull)
+              .findFirst();
         }
       };
 

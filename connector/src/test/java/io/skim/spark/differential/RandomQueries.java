@@ -119,7 +119,7 @@ final class RandomQueries {
             "sum(" + arithmetic() + ")",
             "sum(" + arithmetic() + ")",
             "max(" + arithmetic() + ")",
-            "avg(n * 2 - p)",
+            "avg(n * 1000000007 - p)",
             "avg(CAST(rid AS DECIMAL(15, 2)) * n)",
             "sum(double(n) * 3 + double(rid))"));
   }

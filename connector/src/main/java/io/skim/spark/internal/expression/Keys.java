@@ -79,6 +79,11 @@ public final class Keys {
     return isOrdered(type) && !(type instanceof FloatType || type instanceof DoubleType);
   }
 
+  /** Whether the index can have bloom filters for a column of the type. */
+  public static boolean suitsBloomFilters(DataType type) {
+    return isOrdered(type) && !(type instanceof BooleanType);
+  }
+
   /** The key of a value in Spark's internal form. */
   public static Key key(ValueType type, Object value) {
     return switch (type.family()) {

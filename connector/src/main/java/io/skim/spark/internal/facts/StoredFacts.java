@@ -14,6 +14,7 @@ import io.skim.internal.footer.index.IndexStatistics;
 import io.skim.internal.footer.index.IndexedFile;
 import io.skim.spark.internal.facts.cache.FactCache;
 import io.skim.spark.internal.facts.cache.FooterStore;
+import io.skim.spark.internal.facts.index.IndexPlaces;
 import io.skim.spark.internal.facts.index.LoadedIndex;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.settings.Setting;
@@ -61,7 +62,12 @@ public record StoredFacts(
       CaseInsensitiveStringMap options = Settings.options(relation);
       FactCache cache = FactCache.of(fanOut.storage(), session, options);
       LoadedIndex index =
-          LoadedIndex.of(relation.location(), options, fanOut.storage().conf(), cache);
+          Settings.isOn(Setting.INDEX, session, options)
+              ? LoadedIndex.of(
+                  IndexPlaces.of(relation.location(), options, session),
+                  fanOut.storage().conf(),
+                  cache)
+              : null;
       this.columns = columns;
       this.readers = needed.stream().map(ColumnSummarizer::new).toList();
       this.store = new FooterStore(fanOut, cache, listing, new Selection(needed, (int) spare));

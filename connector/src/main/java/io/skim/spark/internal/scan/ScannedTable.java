@@ -47,6 +47,7 @@ public final class ScannedTable {
   private final CaseInsensitiveStringMap given;
   private final Listing listing;
   private final ScanOptions options;
+  private final List<String> name;
   private @Nullable Storage storage;
 
   public ScannedTable(HadoopFsRelation relation, StorageSource storageSource) {
@@ -55,6 +56,21 @@ public final class ScannedTable {
     this.given = new CaseInsensitiveStringMap(Scala.javaMap(relation.options()));
     this.listing = Listing.of(relation.location());
     this.options = options(new Settings(SQLConf.get(), given));
+    this.name = List.of();
+  }
+
+  private ScannedTable(ScannedTable other, List<String> name) {
+    this.relation = other.relation;
+    this.storageSource = other.storageSource;
+    this.given = other.given;
+    this.listing = other.listing;
+    this.options = other.options;
+    this.name = name;
+  }
+
+  /** This table, which advice is to call by the parts of a name. */
+  public ScannedTable named(List<String> parts) {
+    return new ScannedTable(this, parts);
   }
 
   /** Spark's own reader takes its settings when a scan runs, which may be after it was made. */

@@ -12,7 +12,6 @@ import io.skim.internal.footer.index.Manifest.Batch;
 import io.skim.internal.footer.index.Manifest.Segment;
 import io.skim.internal.footer.index.Manifests;
 import io.skim.internal.footer.index.Segments;
-import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.facts.cache.FactCache;
 import io.skim.spark.internal.facts.cache.FooterStore;
 import io.skim.spark.internal.listing.Listing;
@@ -22,7 +21,6 @@ import io.skim.spark.internal.storage.BadFiles;
 import io.skim.spark.internal.storage.FanOut;
 import io.skim.spark.internal.storage.Storage;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -40,10 +38,11 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of ANALYZE. It keeps what the index knows of unchanged files, reads the others, and
- * writes its manifest last, so that the old index stands until the new one is whole.
+ * One run of ANALYZE, or of the upkeep after a write. It keeps what the index knows of unchanged
+ * files, reads the others, and writes its manifest last, so that the old index stands until the new
+ * one is whole.
  */
-public final class IndexBuilder {
+final class IndexBuilder {
   private static final FanOut.Job ANALYZE = new FanOut.Job("skim index", 1, 1);
   private static final FanOut.Job CHECK = new FanOut.Job("skim index check", 1, 64);
   private static final int MAX_FILES_PER_TASK = 64;
@@ -56,97 +55,67 @@ public final class IndexBuilder {
   private final IndexDirectory directory;
   private final String run = UUID.randomUUID().toString();
   private final IndexWriter writer;
+  private final boolean verifies;
   // The listed files that are still to be read, by the names that the index has for them.
   private final Map<FileVersion, FileVersion> unknown = new LinkedHashMap<>();
 
-  private IndexBuilder(HadoopFsRelation relation, Storage storage) throws IOException {
+  /**
+   * Prepares a run.
+   *
+   * @param verifies whether to check the entries that are kept against their files' footers, and
+   *     their bloom filters for damage. Without that, no file is opened that the index has.
+   */
+  IndexBuilder(
+      HadoopFsRelation relation, Storage storage, IndexDirectory directory, boolean verifies) {
     this.relation = relation;
     this.session = relation.sparkSession().sessionState().conf();
     this.fanOut = new FanOut(relation.sparkSession()::sparkContext, storage);
     this.listing = Listing.of(relation.location());
-    this.directory = directory(relation, storage);
+    this.directory = directory;
     this.writer = new IndexWriter(directory, run);
+    this.verifies = verifies;
   }
 
-  private static IndexDirectory directory(HadoopFsRelation relation, Storage storage)
-      throws IOException {
-    IndexDirectory directory =
-        IndexDirectory.find(relation.location(), Settings.options(relation), storage.conf());
-    if (directory == null) {
-      throw new IllegalArgumentException(
-          "Cannot find a place for the index of %s: set %s to a directory outside the data."
-              .formatted(name(relation), Setting.INDEX_LOCATION.key()));
+  /** The columns for which an index has bloom filters. */
+  static List<List<String>> bloomColumns(IndexDirectory directory) throws IOException {
+    Manifest manifest = newest(directory, new Manifests(directory).names());
+    return manifest == null ? List.of() : manifest.bloomColumns();
+  }
+
+  private static @Nullable Manifest newest(IndexDirectory directory, List<String> names) {
+    for (String name : names) {
+      try {
+        return new Manifests(directory).read(name);
+      } catch (IOException | RuntimeException e) {
+        LoadedIndex.ignore(FactCache.OFF, directory.path(), e.getMessage());
+      }
     }
-    return directory;
-  }
-
-  private static String name(HadoopFsRelation relation) {
-    return Storage.describe(Scala.list(relation.location().rootPaths()));
+    return null;
   }
 
   /**
-   * Brings the table's index up to date, and says what that took.
+   * Brings the index up to date, and says what that took.
    *
-   * @param givenPaths the table's paths as the user gave them, which may be globs
-   * @param bloomColumns the paths of columns to have bloom filters, besides those that have them
+   * @param asked the paths of columns to have bloom filters, besides those that have them
    */
-  public static String analyze(
-      HadoopFsRelation relation,
-      Storage storage,
-      List<String> givenPaths,
-      List<List<String>> bloomColumns) {
-    try {
-      IndexBuilder builder = new IndexBuilder(relation, storage);
-      IndexPlacement.check(
-          builder.directory.path(), relation.location(), givenPaths, storage.conf());
-      return builder.build(bloomColumns);
-    } catch (IOException e) {
-      throw failure("write", relation, e);
-    }
-  }
-
-  /** Removes the table's index, and tells whether it had one. */
-  public static boolean drop(HadoopFsRelation relation, Storage storage) {
-    try {
-      IndexDirectory directory = directory(relation, storage);
-      boolean dropped = new Manifests(directory).drop();
-      FactCache.forget(directory.path()::equals);
-      if (directory.list().isEmpty()) {
-        directory.fs().delete(directory.path(), false);
-      }
-      return dropped;
-    } catch (IOException e) {
-      throw failure("drop", relation, e);
-    }
-  }
-
-  private static UncheckedIOException failure(
-      String verb, HadoopFsRelation relation, IOException e) {
-    IOException cause = (IOException) Storage.withoutPasswords(e);
-    return new UncheckedIOException(
-        "Cannot %s the index of %s: %s".formatted(verb, name(relation), cause.getMessage()), cause);
-  }
-
-  private String build(List<List<String>> asked) throws IOException {
+  String build(List<List<String>> asked) throws IOException {
     for (int file = 0; file < listing.files(); file++) {
       unknown.put(IndexDirectory.key(listing.file(file)), listing.file(file));
     }
     Set<FileVersion> listed = Set.copyOf(unknown.values());
     Manifests manifests = new Manifests(directory);
     List<String> earlier = manifests.names();
-    Manifest previous = null;
-    for (int i = 0; previous == null && i < earlier.size(); i++) {
-      try {
-        previous = manifests.read(earlier.get(i));
-      } catch (IOException | RuntimeException e) {
-        LoadedIndex.ignore(FactCache.OFF, directory.path(), e.getMessage());
-      }
+    Manifest previous = newest(directory, earlier);
+    if (previous == null && !verifies) {
+      // It may be a newer skim's, which a write must not replace.
+      throw new IOException("It has no manifest that can be read.");
     }
     List<List<String>> had = previous == null ? List.of() : previous.bloomColumns();
     List<List<String>> bloomColumns =
         Stream.concat(had.stream(), asked.stream()).distinct().toList();
     if (previous != null && had.equals(bloomColumns)) {
-      Map<String, List<Batch>> intact = intact(previous.bloomFiles());
+      Map<String, List<Batch>> intact =
+          verifies ? intact(previous.bloomFiles()) : previous.bloomFiles();
       for (Segment segment : previous.segments()) {
         carry(segment, intact);
       }
@@ -154,8 +123,9 @@ public final class IndexBuilder {
     int unchanged = listed.size() - unknown.size();
     int read = read(List.copyOf(unknown.values()), bloomColumns);
     manifests.commit(run, writer.finish(bloomColumns), earlier);
-    // Every footer has just been checked, which cannot be said of those in the cache.
-    FactCache.forget(subject -> listed.contains(subject) || subject.equals(directory.path()));
+    // A run that verifies has checked every footer, which cannot be said of those in the cache.
+    FactCache.forget(
+        subject -> (verifies && listed.contains(subject)) || subject.equals(directory.path()));
     return "Indexed %s of %s files: %s read, %s unchanged."
         .formatted(unchanged + read, listed.size(), read, unchanged);
   }
@@ -214,7 +184,6 @@ public final class IndexBuilder {
 
   /**
    * Keeps what a segment knows of unchanged files. It is read whole, so that damage is repaired.
-   * Each file's footer is fetched too, since a file can be replaced by one that lists the same.
    */
   private void carry(Segment segment, Map<String, List<Batch>> intactBlooms) throws IOException {
     List<IndexedFile> files;
@@ -230,6 +199,13 @@ public final class IndexBuilder {
             .filter(file -> unknown.containsKey(file.version()))
             .filter(file -> file.bloomFile() == null || intactBlooms.containsKey(file.bloomFile()))
             .toList();
+    List<IndexedFile> live = verifies ? verified(listed) : listed;
+    live.forEach(file -> unknown.remove(file.version()));
+    writer.carry(segment, live, intactBlooms);
+  }
+
+  /** Fetches each file's footer, since a file can be replaced by one that lists the same. */
+  private List<IndexedFile> verified(List<IndexedFile> listed) {
     int maxOnDriver =
         new Settings(session, Settings.options(relation)).count(Setting.MAX_DRIVER_FOOTERS);
     Iterator<@Nullable Footer> footers =
@@ -241,10 +217,9 @@ public final class IndexBuilder {
     for (IndexedFile file : listed) {
       Footer now = footers.next();
       if (now != null && file.isOf(now)) {
-        unknown.remove(file.version());
         live.add(file);
       }
     }
-    writer.carry(segment, live, intactBlooms);
+    return live;
   }
 }

@@ -2,33 +2,22 @@ package io.skim.spark.internal.facts.index;
 
 import io.skim.internal.footer.FileVersion;
 import io.skim.internal.footer.index.IndexFiles;
-import io.skim.spark.internal.bridge.Scala;
-import io.skim.spark.internal.settings.Setting;
-import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.internal.storage.AtomicFiles;
 import io.skim.spark.internal.storage.Storage;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.execution.datasources.FileIndex;
-import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
-import org.jspecify.annotations.Nullable;
 
 /** The directory of one table's index, in a Hadoop file system. */
 public record IndexDirectory(FileSystem fs, Path path) implements IndexFiles {
   /** An option that gives a table's root, where its listing has other roots. Not for users. */
   public static final String TABLE_ROOT = "__skim_table_root";
-
-  private static final int NAME_DIGITS = 32;
 
   /** A read is either a whole batch, which bypasses the buffer, or one block of a filter. */
   private static final int BUFFER_BYTES = 512;
@@ -36,24 +25,6 @@ public record IndexDirectory(FileSystem fs, Path path) implements IndexFiles {
   static IndexDirectory at(Path path, Configuration conf) throws IOException {
     FileSystem fs = AtomicFiles.fileSystem(path, conf);
     return new IndexDirectory(fs, fs.makeQualified(path));
-  }
-
-  /** The directory for a table's index, which need not exist, or null if no location is set. */
-  static @Nullable IndexDirectory find(
-      FileIndex files, CaseInsensitiveStringMap options, Configuration conf) throws IOException {
-    String location = Settings.text(Setting.INDEX_LOCATION, SQLConf.get(), options);
-    if (location.isBlank()) {
-      return null;
-    }
-    String root = options.get(TABLE_ROOT);
-    List<Path> roots = root == null ? Scala.list(files.rootPaths()) : List.of(new Path(root));
-    // One spelling of each root, whether or not it has an empty authority or a last slash.
-    String table =
-        roots.stream()
-            .map(each -> Storage.display(each).replaceFirst(":///", ":/").replaceFirst("/+$", ""))
-            .sorted()
-            .collect(Collectors.joining("\n"));
-    return at(new Path(location, DigestUtils.sha256Hex(table).substring(0, NAME_DIGITS)), conf);
   }
 
   /** A listed file as the index names it, which is without any password. */

@@ -24,9 +24,11 @@ final class IndexPlacement {
   private IndexPlacement() {}
 
   /** Throws if a listing of the table would come to the index's directory, by any way. */
-  static void check(Path index, FileIndex files, List<String> givenPaths, Configuration conf)
+  static void check(
+      Path index, List<Path> roots, FileIndex files, List<String> givenPaths, Configuration conf)
       throws IOException {
     Set<Path> directories = new HashSet<>(Scala.list(files.rootPaths()));
+    directories.addAll(roots);
     Listing listing = Listing.of(files);
     // A local table's subdirectories may be links to anywhere.
     for (int file = 0; file < listing.files(); file++) {

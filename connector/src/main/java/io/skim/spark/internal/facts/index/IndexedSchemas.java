@@ -33,11 +33,12 @@ public final class IndexedSchemas {
   /** Null if the table has no index that can be used. */
   public static @Nullable IndexedSchemas of(
       FileIndex files, CaseInsensitiveStringMap options, Configuration conf) {
-    if (Settings.text(Setting.INDEX_LOCATION, SQLConf.get(), options).isBlank()) {
+    IndexPlaces places = IndexPlaces.of(files, options, SQLConf.get());
+    if (places.isEmpty() || !Settings.isOn(Setting.INDEX, SQLConf.get(), options)) {
       return null;
     }
     FactCache cache = FactCache.of(Storage.of(conf, null), SQLConf.get(), options);
-    LoadedIndex index = LoadedIndex.of(files, options, conf, cache);
+    LoadedIndex index = LoadedIndex.of(places, conf, cache);
     return index == null || FactCache.hasMisled(Listing.of(files))
         ? null
         : new IndexedSchemas(index);

@@ -10,8 +10,6 @@ import io.skim.internal.footer.index.Manifest;
 import io.skim.internal.footer.index.Manifests;
 import io.skim.internal.footer.index.Segments;
 import io.skim.spark.internal.facts.cache.FactCache;
-import io.skim.spark.internal.settings.Setting;
-import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.internal.storage.FanOut;
 import io.skim.spark.internal.storage.IoPool;
 import io.skim.spark.internal.storage.Storage;
@@ -21,9 +19,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.spark.sql.execution.datasources.FileIndex;
-import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,7 +30,7 @@ public final class LoadedIndex {
   /**
    * An older manifest is still true of the files that it names, so a late look costs only speed.
    */
-  private static final Duration RECENT = Duration.ofSeconds(10);
+  static final Duration RECENT = Duration.ofSeconds(10);
 
   private record Look(List<String> manifests, Instant time) {}
 
@@ -51,29 +46,25 @@ public final class LoadedIndex {
         cache.load(directory.path(), manifest, () -> load(manifest), IndexContents::weight);
   }
 
-  /** A table's newest index that can be loaded, or null. */
-  public static @Nullable LoadedIndex of(
-      FileIndex files, CaseInsensitiveStringMap options, Configuration conf, FactCache cache) {
-    try {
-      boolean on = Settings.isOn(Setting.INDEX, SQLConf.get(), options);
-      IndexDirectory directory = on ? IndexDirectory.find(files, options, conf) : null;
-      if (directory == null) {
-        return null;
+  /** The first of a table's indexes that can be loaded, or null. */
+  public static @Nullable LoadedIndex of(IndexPlaces places, Configuration conf, FactCache cache) {
+    List<LoadedIndex> found = places.find(1, conf, cache, directory -> newest(directory, cache));
+    return found.isEmpty() ? null : found.get(0);
+  }
+
+  private static @Nullable LoadedIndex newest(IndexDirectory directory, FactCache cache)
+      throws IOException {
+    Look look = cache.get(directory.path(), Look.class);
+    if (look == null || look.time().plus(RECENT).isBefore(Instant.now())) {
+      look = new Look(new Manifests(directory).names(), Instant.now());
+      cache.put(directory.path(), Look.class, look, 0);
+    }
+    for (String name : look.manifests()) {
+      try {
+        return new LoadedIndex(directory, cache, name);
+      } catch (IOException | RuntimeException | LinkageError e) {
+        ignore(cache, directory.path(), e.getMessage());
       }
-      Look look = cache.get(directory.path(), Look.class);
-      if (look == null || look.time().plus(RECENT).isBefore(Instant.now())) {
-        look = new Look(new Manifests(directory).names(), Instant.now());
-        cache.put(directory.path(), Look.class, look, 0);
-      }
-      for (String name : look.manifests()) {
-        try {
-          return new LoadedIndex(directory, cache, name);
-        } catch (IOException | RuntimeException | LinkageError e) {
-          ignore(cache, directory.path(), e.getMessage());
-        }
-      }
-    } catch (IOException | RuntimeException e) {
-      ignore(cache, Settings.text(Setting.INDEX_LOCATION, SQLConf.get(), options), e.getMessage());
     }
     return null;
   }

@@ -2,18 +2,24 @@ package io.skim.spark.internal.rules.analysis;
 
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.expression.Keys;
-import io.skim.spark.internal.facts.index.IndexBuilder;
+import io.skim.spark.internal.facts.index.IndexUpkeep;
+import io.skim.spark.internal.settings.Setting;
+import io.skim.spark.internal.settings.Settings;
+import io.skim.spark.internal.storage.Storage;
+import io.skim.spark.internal.table.ParquetRelations;
 import io.skim.spark.internal.table.SkimTable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedTableOrView;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.plans.logical.AnalyzeColumn;
 import org.apache.spark.sql.catalyst.plans.logical.AnalyzeTable;
@@ -25,20 +31,23 @@ import org.apache.spark.sql.connector.catalog.V1Table;
 import org.apache.spark.sql.execution.command.AnalyzeColumnCommand;
 import org.apache.spark.sql.execution.command.AnalyzeTableCommand;
 import org.apache.spark.sql.execution.command.ExternalCommandExecutor;
+import org.apache.spark.sql.execution.command.RunnableCommand;
 import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import scala.Option;
 
 /**
- * Turns ANALYZE TABLE and DROP INDEX on a skim table into commands on its index. It runs once names
- * are resolved, and also before, when Spark has yet to refuse a temporary view.
+ * Turns ANALYZE TABLE and DROP INDEX on a table that skim reads into commands on its index. It runs
+ * once names are resolved, and also before, when Spark has yet to refuse a temporary view.
  */
 public final class IndexCommands extends Rule<LogicalPlan> {
+  private static final Logger LOG = LoggerFactory.getLogger(IndexCommands.class);
   private static final String INDEX_NAME = "skim";
 
   private final SparkSession session;
@@ -53,20 +62,42 @@ public final class IndexCommands extends Rule<LogicalPlan> {
       return analyze(plan, table(analyze.child()), analyze.columnNames(), true);
     }
     if (plan instanceof AnalyzeColumnCommand analyze) {
-      return analyze(plan, table(analyze.tableIdent()), analyze.columnNames(), true);
+      return analyze(analyze, analyze.tableIdent(), analyze.columnNames());
     }
     if (plan instanceof AnalyzeTable analyze) {
       boolean whole = !analyze.noScan() && analyze.partitionSpec().isEmpty();
       return analyze(plan, table(analyze.child()), Option.empty(), whole);
     }
     if (plan instanceof AnalyzeTableCommand analyze && !analyze.noScan()) {
-      return analyze(plan, table(analyze.tableIdent()), Option.empty(), true);
+      return analyze(analyze, analyze.tableIdent(), Option.empty());
     }
     if (plan instanceof DropIndex drop) {
-      SkimTable table = table(drop.table());
-      return table == null ? plan : command("DROP INDEX", table, () -> drop(table, drop));
+      SkimTable table = indexed(drop.table());
+      return table == null ? plan : command("DROP INDEX " + table.name(), () -> drop(table, drop));
     }
     return plan;
+  }
+
+  private @Nullable SkimTable indexed(LogicalPlan target) {
+    SkimTable own = table(target);
+    return own == null
+            && target instanceof ResolvedTable table
+            && table.table() instanceof V1Table v1
+            && isReplaced(v1.catalogTable().identifier())
+        ? ParquetRelations.named(session, Scala.list(v1.catalogTable().identifier().nameParts()))
+        : own;
+  }
+
+  /** Whether a name is of a Parquet table in Spark's catalog that skim reads. */
+  private boolean isReplaced(TableIdentifier name) {
+    if (catalog().isTempView(name.nameParts())) {
+      return false;
+    }
+    CatalogTable table = catalog().getTempViewOrPermanentTableMetadata(name);
+    var options = new CaseInsensitiveStringMap(Scala.javaMap(table.storage().properties()));
+    return table.viewText().isEmpty()
+        && Settings.isOn(Setting.REPLACE_PARQUET, SQLConf.get(), options)
+        && ParquetRelations.relation(session, Scala.list(name.nameParts())) != null;
   }
 
   private @Nullable SkimTable table(LogicalPlan target) {
@@ -95,14 +126,63 @@ public final class IndexCommands extends Rule<LogicalPlan> {
 
   /** The table under a temporary view. A cached view is Spark's to analyze. */
   private @Nullable SkimTable view(List<String> name) {
-    return catalog().isTempView(Scala.seq(name))
-            && !session.catalog().isCached(new UnresolvedAttribute(Scala.seq(name)).sql())
-        ? ResolveSkimTables.table(session, name)
-        : null;
+    if (!catalog().isTempView(Scala.seq(name))
+        || session.catalog().isCached(new UnresolvedAttribute(Scala.seq(name)).sql())) {
+      return null;
+    }
+    SkimTable own = ResolveSkimTables.table(session, name);
+    return own != null ? own : ParquetRelations.named(session, name);
   }
 
   private SessionCatalog catalog() {
     return session.sessionState().catalog();
+  }
+
+  /** One of Spark's commands, which on a Parquet table must still do all that it did. */
+  private LogicalPlan analyze(
+      RunnableCommand sparks,
+      TableIdentifier name,
+      Option<? extends scala.collection.Iterable<String>> columns) {
+    SkimTable own = table(name);
+    if (own != null || !isReplaced(name)) {
+      return analyze((LogicalPlan) sparks, own, columns, true);
+    }
+    return command(
+        "ANALYZE " + name.unquotedString(),
+        () -> {
+          sparks.run(session);
+          return "Stored Spark's statistics. " + indexReplaced(name, names(columns));
+        });
+  }
+
+  /** Fails on nothing that Spark's command accepts, since the same job ran before skim did. */
+  private String indexReplaced(TableIdentifier name, List<String> columns) {
+    try {
+      SkimTable table =
+          Objects.requireNonNull(ParquetRelations.named(session, Scala.list(name.nameParts())));
+      if (!IndexUpkeep.canAnalyze(table.relation(), table.storage())) {
+        return "Built no index, as " + Setting.INDEX_LOCATION.key() + " is not set.";
+      }
+      List<List<String>> paths =
+          columns.stream()
+              .map(column -> field(table.relation().dataSchema(), column))
+              .filter(Objects::nonNull)
+              .filter(field -> Keys.suitsBloomFilters(field.dataType()))
+              .map(field -> List.of(field.name()))
+              .toList();
+      return index(table, paths);
+    } catch (Exception e) {
+      if (e instanceof InterruptedException) {
+        throw Scala.raise(e);
+      }
+      String cause = Storage.display(String.valueOf(e.getMessage()));
+      LOG.warn("ANALYZE built no index of {}: {}", name, cause);
+      return "Built no index. " + cause;
+    }
+  }
+
+  private static List<String> names(Option<? extends scala.collection.Iterable<String>> columns) {
+    return columns.isEmpty() ? List.of() : Scala.list(columns.get());
   }
 
   private static LogicalPlan analyze(
@@ -119,33 +199,33 @@ public final class IndexCommands extends Rule<LogicalPlan> {
               + table.name()
               + " with PARTITION or NOSCAN. Leave it out: only new and changed files are read.");
     }
-    List<String> names = columns.isEmpty() ? List.of() : Scala.list(columns.get());
-    List<List<String>> paths = names.stream().map(column -> bloomColumn(table, column)).toList();
-    return command(
-        "ANALYZE",
-        table,
-        () -> {
-          // The index must cover the files that are there now, not those of an old listing.
-          table.fileIndex().refresh();
-          try {
-            return IndexBuilder.analyze(
-                table.relation(), table.storage(), table.givenPaths(), paths);
-          } finally {
-            table.afterAnalyze();
-          }
-        });
+    List<List<String>> paths =
+        names(columns).stream().map(column -> bloomColumn(table, column)).toList();
+    return command("ANALYZE " + table.name(), () -> index(table, paths));
+  }
+
+  private static String index(SkimTable table, List<List<String>> bloomColumns) {
+    // The index must cover the files that are there now, not those of an old listing.
+    table.fileIndex().refresh();
+    try {
+      return IndexUpkeep.analyze(
+          table.relation(), table.storage(), table.givenPaths(), bloomColumns);
+    } finally {
+      table.afterAnalyze();
+    }
   }
 
   private static String drop(SkimTable table, DropIndex drop) {
-    boolean dropped =
+    String dropped =
         drop.indexName().equalsIgnoreCase(INDEX_NAME)
-            && IndexBuilder.drop(table.relation(), table.storage());
-    if (!dropped && !drop.ignoreIfNotExists()) {
+            ? IndexUpkeep.drop(table.relation(), table.storage())
+            : null;
+    if (dropped == null && !drop.ignoreIfNotExists()) {
       throw new IllegalArgumentException(
           "Cannot drop index %s: %s has no such index. The one that ANALYZE builds is called %s."
               .formatted(drop.indexName(), table.name(), INDEX_NAME));
     }
-    return dropped ? "Dropped the index." : "There was no such index.";
+    return dropped != null ? dropped : "There was no such index.";
   }
 
   /** The path of a column, or of a field that is named with dots, in the table's own spelling. */
@@ -170,7 +250,7 @@ public final class IndexCommands extends Rule<LogicalPlan> {
           "Cannot index column %s: it is a partition column, which prunes without an index."
               .formatted(name));
     }
-    if (!Keys.isOrdered(type) || type instanceof BooleanType) {
+    if (!Keys.suitsBloomFilters(type)) {
       throw new IllegalArgumentException(
           "Cannot index column %s: there are no bloom filters for %s.".formatted(name, type.sql()));
     }
@@ -186,9 +266,9 @@ public final class IndexCommands extends Rule<LogicalPlan> {
         : null;
   }
 
-  private static LogicalPlan command(String verb, SkimTable table, Supplier<String> action) {
+  private static LogicalPlan command(String title, Supplier<String> action) {
     return new ExternalCommandExecutor(
-        new Runner(action), verb + " " + table.name(), Scala.map(Map.<String, String>of()));
+        new Runner(action), title, Scala.map(Map.<String, String>of()));
   }
 
   private record Runner(Supplier<String> action) implements ExternalCommandRunner {

@@ -1,26 +1,20 @@
 package io.skim.spark.internal.rules.optimizer;
 
 import io.skim.spark.internal.bridge.Scala;
-import io.skim.spark.internal.facts.index.IndexDirectory;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.internal.storage.Storage;
-import io.skim.spark.internal.table.SkimTable;
+import io.skim.spark.internal.table.ParquetRelations;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.parquet.hadoop.ParquetInputFormat;
-import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
-import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
-import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
 import org.apache.spark.sql.execution.datasources.PruneFileSourcePartitions$;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.internal.SQLConf;
@@ -43,14 +37,11 @@ final class ParquetReplacement {
 
   /** Whether skim is to read the relation. If it was asked to and does not, it logs why, once. */
   boolean accepts(LogicalRelation relation, boolean streaming) {
-    if (!(relation.relation() instanceof HadoopFsRelation files
-        && files.fileFormat() instanceof ParquetFileFormat)) {
+    if (!ParquetRelations.isWanted(relation)) {
       return false;
     }
-    CaseInsensitiveStringMap options = new CaseInsensitiveStringMap(Scala.javaMap(files.options()));
-    if (!Settings.isOn(Setting.REPLACE_PARQUET, SQLConf.get(), options)) {
-      return false;
-    }
+    HadoopFsRelation files = (HadoopFsRelation) relation.relation();
+    CaseInsensitiveStringMap options = Settings.options(files);
     String reason =
         Settings.isOn(Setting.RULES, SQLConf.get(), options)
             ? loss(relation, files, streaming)
@@ -75,17 +66,12 @@ final class ParquetReplacement {
   private static @Nullable String loss(
       LogicalRelation relation, HadoopFsRelation files, boolean streaming) {
     SQLConf conf = SQLConf.get();
-    FileIndex fileIndex = files.location();
     if (streaming) {
       return "the query is a stream";
     }
-    if (!files.fileFormat().getClass().equals(ParquetFileFormat.class)) {
-      return "it is read by " + files.fileFormat().getClass().getName();
-    }
-    // Another project's file index may skip files by the filters that it is given, or hide some.
-    if (!(fileIndex instanceof PartitioningAwareFileIndex || fileIndex instanceof CatalogFileIndex)
-        || !fileIndex.getClass().getName().startsWith("org.apache.spark.sql.execution.")) {
-      return "it is listed by " + fileIndex.getClass().getName();
+    String foreign = ParquetRelations.foreignPart(files);
+    if (foreign != null) {
+      return foreign;
     }
     if (files.bucketSpec().isDefined() && conf.bucketingEnabled()) {
       return "it is bucketed, which can save a shuffle";
@@ -119,22 +105,5 @@ final class ParquetReplacement {
   /** Asks the metastore for only the partitions that the filters can match, as Spark would. */
   static LogicalPlan prunePartitions(LogicalPlan plan) {
     return PruneFileSourcePartitions$.MODULE$.apply(plan);
-  }
-
-  /** The relation's files, with those of a metastore table listed. */
-  static HadoopFsRelation listed(LogicalRelation relation) {
-    HadoopFsRelation files = (HadoopFsRelation) relation.relation();
-    FileIndex fileIndex =
-        files.location() instanceof CatalogFileIndex metastore
-            ? metastore.filterPartitions(Scala.nil())
-            : files.location();
-    CatalogTable table = Scala.orNull(relation.catalogTable());
-    // A partitioned table's roots are by now its partitions, but its index is found by its
-    // location.
-    Map<String, String> root =
-        table == null || table.storage().locationUri().isEmpty()
-            ? Map.of()
-            : Map.of(IndexDirectory.TABLE_ROOT, new Path(table.location()).toString());
-    return SkimTable.withOptions(files, fileIndex, root);
   }
 }

@@ -8,8 +8,8 @@ import io.skim.spark.internal.scan.RuledScan;
 import io.skim.spark.internal.scan.ScannedTable;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
+import io.skim.spark.internal.table.ParquetRelations;
 import io.skim.spark.internal.table.SkimTable;
-import io.skim.spark.internal.table.TableResolver;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
@@ -74,7 +74,7 @@ public final class TakeOverScans extends Rule<LogicalPlan> {
   }
 
   private static LogicalPlan replace(LogicalRelation files) {
-    SkimTable table = TableResolver.fromRelation(ParquetReplacement.listed(files));
+    SkimTable table = ParquetRelations.table(files);
     return scan(
         files,
         table.scanned(table.relation()),

@@ -3,6 +3,7 @@ package io.skim.spark.internal.table.reports;
 import io.skim.spark.internal.scan.ScannedTable;
 import io.skim.spark.internal.table.SkimTable;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -49,10 +50,18 @@ public final class MetadataTable implements SupportsRead {
 
   private final SkimTable table;
   private final Kind kind;
+  private final List<String> tableName;
 
+  /** A report on a table that SQL has no name for. */
   public MetadataTable(SkimTable table, Kind kind) {
+    this(table, kind, List.of());
+  }
+
+  /** A report on a table, whose advice calls the table by the parts of a name. */
+  public MetadataTable(SkimTable table, Kind kind, List<String> tableName) {
     this.table = table;
     this.kind = kind;
+    this.tableName = List.copyOf(tableName);
   }
 
   @Override
@@ -77,7 +86,7 @@ public final class MetadataTable implements SupportsRead {
   }
 
   private Report report() {
-    ScannedTable scanned = table.scanned(table.relation());
+    ScannedTable scanned = table.scanned(table.relation()).named(tableName);
     return switch (kind) {
       case FILES -> FileReports.files(scanned);
       case PARTITIONS -> FileReports.partitions(scanned);

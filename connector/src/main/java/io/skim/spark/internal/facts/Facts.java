@@ -18,6 +18,9 @@ public interface Facts {
    */
   View open(List<ScanColumn> columns, int[] files, int columnsRead);
 
+  /** How many of the files that a plan may ask about the index lacks. */
+  record Coverage(int lacking, int files) {}
+
   /** The facts as one plan sees them. For one thread. */
   interface View {
     /** The file's footer if it is indexed or cached with all the plan's columns, or else null. */
@@ -28,6 +31,9 @@ public interface Facts {
 
     /** What else is known of some row groups than their footers say, the cheapest source first. */
     List<StatisticsSource> sources(RowGroups groups);
+
+    /** Null if the table has no index. */
+    @Nullable Coverage coverage();
 
     /** Whether the index holds this version of the file. */
     boolean isIndexed(int file);

@@ -22,6 +22,7 @@ import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.internal.storage.FanOut;
 import io.skim.spark.internal.storage.Storage;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.plans.logical.View;
@@ -52,6 +53,7 @@ public record StoredFacts(
     private final List<ColumnSummarizer> readers;
     private final FooterStore store;
     private final @Nullable BloomProbe blooms;
+    private final @Nullable Coverage coverage;
     // By the file's number in the listing.
     private final @Nullable IndexedFile[] indexed = new IndexedFile[listing.files()];
 
@@ -78,6 +80,8 @@ public record StoredFacts(
       for (int i = 0; i < entries.size(); i++) {
         indexed[files[i]] = entries.get(i);
       }
+      this.coverage =
+          index == null ? null : new Coverage(Collections.frequency(entries, null), files.length);
     }
 
     private List<FileVersion> versions(int[] files) {
@@ -117,6 +121,11 @@ public record StoredFacts(
                   blooms,
                   settings.isOn(Setting.BLOOM_FILTER),
                   shiftsInt96));
+    }
+
+    @Override
+    public @Nullable Coverage coverage() {
+      return coverage;
     }
 
     @Override

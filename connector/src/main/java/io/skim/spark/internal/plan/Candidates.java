@@ -1,5 +1,6 @@
 package io.skim.spark.internal.plan;
 
+import io.skim.internal.filters.Constant;
 import io.skim.internal.filters.Predicate;
 import io.skim.internal.filters.Pruner;
 import io.skim.internal.filters.Summaries;
@@ -56,6 +57,13 @@ final class Candidates {
 
   Verdict verdict(int group) {
     return verdicts.get(group);
+  }
+
+  /** The verdict of one test on one row group, by its summaries. */
+  Verdict verdict(Predicate.Leaf test, int group) {
+    return pruner.undecided(test, group) instanceof Constant settled
+        ? settled.verdict()
+        : Verdict.SOME;
   }
 
   IntStream with(Verdict verdict) {

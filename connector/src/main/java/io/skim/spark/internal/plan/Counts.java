@@ -2,17 +2,25 @@ package io.skim.spark.internal.plan;
 
 import io.skim.internal.footer.Footer;
 import io.skim.internal.footer.RowGroups;
+import io.skim.spark.internal.expression.ReadSchema;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.read.Metric;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 
 /** Counts what a plan keeps of a table, for EXPLAIN and the Spark UI. */
-final class Counts {
+public final class Counts {
   private Counts() {}
+
+  /** The counts for the files that some filters on partition columns leave. */
+  public static Map<Metric, Long> of(Listing listing, ReadSchema schema, List<Expression> filters) {
+    return of(listing, PartitionPruner.files(listing, schema, filters));
+  }
 
   /** The counts for some whole files. */
   static Map<Metric, Long> of(Listing listing, int[] files) {
@@ -43,6 +51,18 @@ final class Counts {
     counts.put(Metric.ROW_GROUPS_KEPT, candidates.kept().filter(judged).count());
     counts.put(Metric.ROW_GROUPS_TOTAL, IntStream.range(0, groups.size()).filter(judged).count());
     return counts;
+  }
+
+  /** Which files' row groups could be counted. */
+  static ScanPlan.Judged judged(Listing listing, Candidates candidates) {
+    RowGroups groups = candidates.groups();
+    if (groups.slots() == listing.files()
+        && IntStream.range(0, groups.slots()).allMatch(slot -> groups.footer(slot) != null)) {
+      return ScanPlan.Judged.ALL_FILES;
+    }
+    return candidates.kept().allMatch(group -> groups.rows(group) >= 0)
+        ? ScanPlan.Judged.KEPT_FILES
+        : ScanPlan.Judged.FEWER;
   }
 
   /** The bytes of a file's chosen row groups, or -1 if none is chosen. */

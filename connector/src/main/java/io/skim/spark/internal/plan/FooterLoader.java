@@ -43,6 +43,10 @@ final class FooterLoader {
     }
   }
 
+  Facts.View facts() {
+    return facts;
+  }
+
   /** How many footers were neither indexed nor cached, and have been fetched. */
   int fetched() {
     return fetched;

@@ -5,6 +5,7 @@ import io.skim.internal.filters.Predicate;
 import io.skim.internal.footer.Footer;
 import io.skim.internal.footer.ScanColumn;
 import io.skim.spark.internal.expression.Keys;
+import io.skim.spark.internal.expression.ReadSchema;
 import io.skim.spark.internal.expression.ScanColumns;
 import io.skim.spark.internal.expression.Translator;
 import io.skim.spark.internal.facts.Facts;
@@ -15,17 +16,22 @@ import io.skim.spark.internal.read.RowWork;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Plans one run of a scan: translate, prune, answer, pack. It keeps nothing between runs, and
  * reaches files and Spark only through what it is given.
  *
+ * @param buckets null if the table has none
  * @param jobs runs a job that reads some row groups, and gives what a reducer makes of each task
  */
 public record ScanPlanner(
@@ -33,10 +39,16 @@ public record ScanPlanner(
     ScanOptions options,
     Facts facts,
     SplitPacker.Limits limits,
+    @Nullable Buckets buckets,
     BiFunction<ScanPlan.Reading, ReducingReaderFactory.Reducer, List<InternalRow>> jobs) {
+  private static final int SAMPLE_FILES = 4;
 
-  /** Plans a scan whose filters' subqueries have run. */
-  public ScanPlan plan(ScanSpec spec) {
+  /**
+   * Plans a scan whose filters' subqueries have run.
+   *
+   * @param byBucket whether to make one task of each bucket, in their order
+   */
+  public ScanPlan plan(ScanSpec spec, boolean byBucket) {
     Settings settings = options.settings();
     ScanColumns columns = options.columns(spec.schema());
     Predicate known =
@@ -52,9 +64,11 @@ public record ScanPlanner(
     Map<Metric, Long> counts = new EnumMap<>(Metric.class);
     GroupJudge judge = new GroupJudge(listing, columns, predicate, options.ignoresBadFiles());
     int[] inPartitions = PartitionPruner.files(listing, spec.schema(), spec.filters(true));
-    int[] files = layout.prune(inPartitions, predicate, columns, notes);
+    int[] inBuckets = buckets == null ? inPartitions : buckets.prune(listing, inPartitions, spec);
+    int[] files = layout.prune(inBuckets, predicate, columns, notes);
     Candidates candidates = judge.byListing(files);
     boolean countsRows = spec.schema().data().isEmpty();
+    Facts.View view = null;
     if (canUseFooters(predicate, columns, countsRows || !shortcut.equals(Shortcut.NONE))) {
       FooterLoader loader =
           judge.loader(facts, candidates.kept().map(slot -> files[slot]).toArray());
@@ -66,6 +80,7 @@ public record ScanPlanner(
           few != null
               ? few
               : loader.load(shortcut, countsRows, settings.count(Setting.MAX_PLAN_FOOTERS), notes);
+      view = loader.facts();
       counts.put(Metric.FOOTERS_FETCHED, (long) loader.fetched());
     }
 
@@ -79,11 +94,47 @@ public record ScanPlanner(
     candidates.dropFiles(spec.work().handedOver());
     Predicate forTasks = Predicate.and(List.of(predicate, outcome.cutoff()));
     Footer any = candidates.groups().slots() == 0 ? null : candidates.groups().footer(0);
+    ScanPlan.Reading reading =
+        (byBucket ? packer.byBucket(Objects.requireNonNull(buckets)) : packer)
+            .pack(candidates, candidates::isKept, forTasks, rows.whole());
+    long offered = Arrays.stream(inPartitions).mapToLong(file -> listing.file(file).length()).sum();
+    boolean keepsMost = 2 * counts.getOrDefault(Metric.BYTES_KEPT, 0L) > offered;
     return new ScanPlan(
-        packer.pack(candidates, candidates::isKept, forTasks, rows.whole()),
+        reading,
         outcome.partials(),
-        new ScanPlan.Report(counts, notes),
+        new ScanPlan.Report(
+            counts,
+            Counts.judged(listing, candidates),
+            reading.tasks().stream().mapToInt(task -> task.splits().size()).sum(),
+            view == null ? null : view.coverage(),
+            view != null && keepsMost
+                ? Obstacle.of(predicate, candidates, columns, view)
+                : List.of(),
+            notes),
         any == null ? null : any.schema());
+  }
+
+  /** Reads some columns of a few files, and gives each one's sample, or null if there is none. */
+  public List<@Nullable ValueSample> sample(ReadSchema schema, List<List<String>> paths) {
+    ScanColumns columns = options.columns(schema);
+    LayoutPruner layout = new LayoutPruner(listing, options, ScanSpec.of(schema));
+    int size = Math.min(listing.files(), SAMPLE_FILES);
+    int[] spread =
+        IntStream.range(0, size).map(i -> (int) ((long) i * listing.files() / size)).toArray();
+    Candidates files =
+        new GroupJudge(listing, columns, Constant.ALWAYS, false)
+            .byListing(layout.prune(spread, Constant.ALWAYS, columns, new ArrayList<>()));
+    List<InternalRow> hashes =
+        jobs.apply(
+            new SplitPacker(listing, SplitPacker.WHOLE_FILES, columns, layout)
+                .pack(files, files::isKept, Constant.ALWAYS, RowWork.of(List.of())),
+            new ValueSample.Hashing(
+                paths.stream()
+                    .map(path -> Objects.requireNonNull(schema.reference(path)))
+                    .toList()));
+    List<@Nullable ValueSample> samples = new ArrayList<>();
+    paths.forEach(path -> samples.add(ValueSample.of(hashes, samples.size())));
+    return samples;
   }
 
   private Shortcut shortcut(

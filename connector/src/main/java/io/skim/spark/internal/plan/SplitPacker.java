@@ -41,6 +41,9 @@ public final class SplitPacker {
    */
   public record Limits(long maxBytes, long openCost, int minTasks, int maxTasks) {}
 
+  /** Limits under which no file is cut, and no two share a task. */
+  static final Limits WHOLE_FILES = new Limits(1L << 40, 1L << 40, 1, Integer.MAX_VALUE);
+
   private record Piece(FileSplit split, long bytes, FileStatus status) {}
 
   private record Range(long start, long length, FileSplit.@Nullable Planned planned, long bytes) {}
@@ -49,12 +52,28 @@ public final class SplitPacker {
   private final Limits limits;
   private final ScanColumns columns;
   private final LayoutPruner layout;
+  private final @Nullable Buckets buckets;
 
   SplitPacker(Listing listing, Limits limits, ScanColumns columns, LayoutPruner layout) {
+    this(listing, limits, columns, layout, null);
+  }
+
+  private SplitPacker(
+      Listing listing,
+      Limits limits,
+      ScanColumns columns,
+      LayoutPruner layout,
+      @Nullable Buckets buckets) {
+    this.buckets = buckets;
     this.listing = listing;
     this.limits = limits;
     this.columns = columns;
     this.layout = layout;
+  }
+
+  /** A packer that makes one task of each bucket, also of one with nothing to read. */
+  SplitPacker byBucket(Buckets of) {
+    return new SplitPacker(listing, WHOLE_FILES, columns, layout, of);
   }
 
   /** The tasks that read the chosen row groups, and may leave out rows that fail a predicate. */
@@ -101,16 +120,27 @@ public final class SplitPacker {
         pieces.add(new Piece(split, range.bytes(), listing.status(file)));
       }
     }
-    pieces.sort(Comparator.comparingLong(Piece::bytes).reversed());
+    return (buckets == null ? bySize(pieces, maxBytes) : inBuckets(pieces, buckets))
+        .stream()
+            .map(task -> new ScanPlan.Task(task.stream().map(Piece::split).toList(), hosts(task)))
+            .toList();
+  }
 
+  private List<List<Piece>> bySize(List<Piece> pieces, long maxBytes) {
+    pieces.sort(Comparator.comparingLong(Piece::bytes).reversed());
     List<List<Piece>> tasks = fill(pieces, maxBytes);
     if (tasks.size() > limits.maxTasks()) {
       long all = pieces.stream().mapToLong(piece -> piece.bytes() + limits.openCost()).sum();
       tasks = fill(pieces, (all + limits.maxTasks() - 1) / limits.maxTasks());
     }
-    return tasks.stream()
-        .map(task -> new ScanPlan.Task(task.stream().map(Piece::split).toList(), hosts(task)))
-        .toList();
+    return tasks;
+  }
+
+  private static List<List<Piece>> inBuckets(List<Piece> pieces, Buckets buckets) {
+    List<List<Piece>> tasks = new ArrayList<>();
+    IntStream.range(0, buckets.count()).forEach(bucket -> tasks.add(new ArrayList<>()));
+    pieces.forEach(piece -> tasks.get(Buckets.of(piece.status())).add(piece));
+    return tasks;
   }
 
   /** Cuts a file into ranges of bytes, and leaves out those known to hold nothing to read. */

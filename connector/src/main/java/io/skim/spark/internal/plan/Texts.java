@@ -13,17 +13,17 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.PrettyAttribute;
 
 /** Prints a scan's expressions by their columns' names, and never a long list whole. */
-final class Texts {
+public final class Texts {
   private static final int MAX_ITEMS = 10;
   private static final int MAX_CHARACTERS = 1_000;
 
   private Texts() {}
 
-  static String of(Expression bound, ReadSchema schema) {
+  public static String of(Expression bound, ReadSchema schema) {
     return Trees.up(bound, node -> readable(node, schema)).toString();
   }
 
-  static String of(Aggregation.Measure measure, ReadSchema schema) {
+  public static String of(Aggregation.Measure measure, ReadSchema schema) {
     boolean star =
         measure.function() == Aggregation.Function.COUNT && measure.input() instanceof Literal;
     return measure.function() + "(" + (star ? "*" : of(measure.input(), schema)) + ")";
@@ -44,7 +44,7 @@ final class Texts {
             Trees.children(node).get(0) + " IN (" + items + " values)", node.dataType());
   }
 
-  static <T> String list(List<T> items, Function<T, String> text) {
+  public static <T> String list(List<T> items, Function<T, String> text) {
     StringBuilder all = new StringBuilder("[");
     for (int i = 0; i < items.size() && all.length() <= MAX_CHARACTERS; i++) {
       all.append(i == 0 ? "" : ", ").append(text.apply(items.get(i)));

@@ -12,13 +12,16 @@ public enum Metric {
   PARTITIONS_TOTAL("partitionsTotal", "partitions in total"),
   FILES_KEPT("filesKept", "files kept"),
   FILES_TOTAL("filesTotal", "files in total"),
-  ROW_GROUPS_KEPT("rowGroupsKept", "row groups kept"),
+  ROW_GROUPS_KEPT("rowGroupsKept", "row groups kept of those judged"),
   ROW_GROUPS_TOTAL("rowGroupsTotal", "row groups judged on the driver"),
-  BYTES_KEPT("bytesKept", "bytes kept"),
+  BYTES_KEPT("bytesKept", "bytes kept, in all columns"),
   BYTES_TOTAL("bytesTotal", "bytes in total"),
   ROW_GROUPS_ANSWERED("rowGroupsAnswered", "row groups answered from footers"),
   FOOTERS_FETCHED("footersFetched", "footers fetched"),
 
+  BYTES_READ("bytesRead", "bytes read"),
+  SPLITS_READ("splitsRead", "splits read"),
+  SPLITS_WITH_ROWS("splitsWithRows", "splits that gave a row"),
   ROW_GROUPS_SKIPPED("rowGroupsSkipped", "row groups skipped in tasks"),
   ROWS_SKIPPED_BY_INDEX(
       "rowsSkippedByIndex", "rows skipped by pages, dictionaries and bloom filters"),
@@ -45,6 +48,15 @@ public enum Metric {
 
   public String description() {
     return description;
+  }
+
+  public boolean isSize() {
+    return this == BYTES_KEPT || this == BYTES_TOTAL || this == BYTES_READ;
+  }
+
+  /** Whether tasks count it, and not the driver. */
+  public boolean isOfTasks() {
+    return compareTo(BYTES_READ) >= 0;
   }
 
   /** The metrics that a DataSourceV2 scan declares. Spark counts its output rows itself. */

@@ -58,7 +58,7 @@ final class PartialsReader implements PartitionReader<ColumnarBatch> {
 
   @Override
   public CustomTaskMetric[] currentMetricsValues() {
-    return rows.context().metrics(given);
+    return rows.metrics(given);
   }
 
   @Override

@@ -121,8 +121,9 @@ final class ReadContext implements Closeable {
     return latest;
   }
 
-  /** The task's metrics, once it has given so many rows. */
-  CustomTaskMetric[] metrics(long rows) {
+  /** The task's metrics, once it has given so many rows and read so many bytes. */
+  CustomTaskMetric[] metrics(long rows, long bytes) {
+    counts.put(Metric.BYTES_READ, bytes);
     counts.put(Metric.ROWS_SKIPPED_LATE, tally.rowsFiltered);
     counts.put(Metric.ROWS_SKIPPED_BY_KEYS, tally.rowsFilteredByKeys);
     counts.put(Metric.ROWS_SKIPPED_BY_THRESHOLD, tally.rowsBelowThreshold);

@@ -122,6 +122,10 @@ final class SplitSource implements Closeable {
     return selector == null ? test : selector.undecided(test, place.number());
   }
 
+  long bytesRead() {
+    return bytes == null ? 0 : bytes.bytesRead();
+  }
+
   @Override
   public void close() throws IOException {
     try (OpenFile open = bytes) {

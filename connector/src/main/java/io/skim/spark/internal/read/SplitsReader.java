@@ -32,6 +32,8 @@ final class SplitsReader<T> implements PartitionReader<T> {
   private @Nullable Current<T> current;
   private @Nullable T item;
   private long rows;
+  private long rowsBeforeSplit;
+  private long bytesOfEndedSplits;
 
   SplitsReader(ReadPlan plan, List<FileSplit> splits, Cursors<T> cursors) {
     this.context = new ReadContext(plan);
@@ -79,6 +81,8 @@ final class SplitsReader<T> implements PartitionReader<T> {
       task.killTaskIfInterrupted();
     }
     FileSplit split = splits.next();
+    context.count(Metric.SPLITS_READ, 1);
+    rowsBeforeSplit = rows;
     InputFileBlockHolder.set(split.file().uri(), split.start(), split.length());
     LayoutHandoff layout = context.plan.layout();
     if (layout != null) {
@@ -93,6 +97,8 @@ final class SplitsReader<T> implements PartitionReader<T> {
     Current<T> ended = current;
     current = null;
     if (ended != null) {
+      bytesOfEndedSplits += ended.source().bytesRead();
+      context.count(Metric.SPLITS_WITH_ROWS, rows > rowsBeforeSplit ? 1 : 0);
       ended.source().close();
     }
   }
@@ -104,7 +110,13 @@ final class SplitsReader<T> implements PartitionReader<T> {
 
   @Override
   public CustomTaskMetric[] currentMetricsValues() {
-    return context.metrics(rows);
+    return metrics(rows);
+  }
+
+  /** The task's metrics, once it has given so many rows. */
+  CustomTaskMetric[] metrics(long given) {
+    return context.metrics(
+        given, bytesOfEndedSplits + (current == null ? 0 : current.source().bytesRead()));
   }
 
   @Override

@@ -8,23 +8,28 @@ import io.skim.spark.internal.facts.Facts;
 import io.skim.spark.internal.facts.StoredFacts;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.listing.StorageSource;
+import io.skim.spark.internal.plan.Buckets;
 import io.skim.spark.internal.plan.FileStatistics;
-import io.skim.spark.internal.plan.ScanDescription;
 import io.skim.spark.internal.plan.ScanOptions;
 import io.skim.spark.internal.plan.ScanPlan;
 import io.skim.spark.internal.plan.ScanPlanner;
 import io.skim.spark.internal.plan.ScanSpec;
 import io.skim.spark.internal.plan.SplitPacker;
+import io.skim.spark.internal.plan.ValueSample;
+import io.skim.spark.internal.plan.explain.Account;
+import io.skim.spark.internal.plan.explain.Advice;
+import io.skim.spark.internal.plan.explain.Adviser;
+import io.skim.spark.internal.plan.explain.ScanDescription;
 import io.skim.spark.internal.read.ReadPlan;
 import io.skim.spark.internal.read.ReducingReaderFactory;
 import io.skim.spark.internal.read.SkimPartition;
 import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.internal.storage.Shipped;
 import io.skim.spark.internal.storage.Storage;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -33,6 +38,7 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetUtils;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +54,8 @@ public final class ScannedTable {
   private final Listing listing;
   private final ScanOptions options;
   private final List<String> name;
+  private final @Nullable Buckets buckets;
+  private final boolean bucketTasks;
   private @Nullable Storage storage;
 
   public ScannedTable(HadoopFsRelation relation, StorageSource storageSource) {
@@ -57,20 +65,39 @@ public final class ScannedTable {
     this.listing = Listing.of(relation.location());
     this.options = options(new Settings(SQLConf.get(), given));
     this.name = List.of();
+    Buckets declared = Buckets.of(relation, SQLConf.get());
+    this.buckets = declared != null && declared.fit(listing) ? declared : null;
+    this.bucketTasks = buckets != null;
   }
 
-  private ScannedTable(ScannedTable other, List<String> name) {
+  private ScannedTable(ScannedTable other, List<String> name, boolean bucketTasks) {
     this.relation = other.relation;
     this.storageSource = other.storageSource;
     this.given = other.given;
     this.listing = other.listing;
     this.options = other.options;
     this.name = name;
+    this.buckets = other.buckets;
+    this.bucketTasks = bucketTasks;
   }
 
   /** This table, which advice is to call by the parts of a name. */
   public ScannedTable named(List<String> parts) {
-    return new ScannedTable(this, parts);
+    return new ScannedTable(this, parts, bucketTasks);
+  }
+
+  /** The buckets that a scan may make its tasks of, or null. */
+  @Nullable Buckets taskBuckets() {
+    return bucketTasks ? buckets : null;
+  }
+
+  ScannedTable withoutBucketTasks() {
+    return new ScannedTable(this, name, false);
+  }
+
+  /** What words the advice for this table. */
+  public Adviser adviser() {
+    return new Adviser(relation, name, given, conf());
   }
 
   /** Spark's own reader takes its settings when a scan runs, which may be after it was made. */
@@ -100,6 +127,18 @@ public final class ScannedTable {
   }
 
   ScanPlan plan(ScanSpec spec) {
+    return plan(spec, false);
+  }
+
+  ScanPlan plan(ScanSpec spec, boolean byBucket) {
+    ScanPlan plan = planner().plan(spec, byBucket);
+    if (plan.sampleSchema() != null) {
+      listing.noteSchema(plan.sampleSchema());
+    }
+    return plan;
+  }
+
+  private ScanPlanner planner() {
     SQLConf conf = conf();
     Object minTasks = Scala.orNull(conf.filesMinPartitionNum());
     minTasks =
@@ -113,13 +152,19 @@ public final class ScannedTable {
             conf.filesOpenCostInBytes(),
             minTasks == null ? context().defaultParallelism() : (Integer) minTasks,
             maxTasks == null ? Integer.MAX_VALUE : (Integer) maxTasks);
-    ScanPlan plan =
-        new ScanPlanner(listing, options(options.settings()), facts(), limits, this::run)
-            .plan(spec);
-    if (plan.sampleSchema() != null) {
-      listing.noteSchema(plan.sampleSchema());
-    }
-    return plan;
+    return new ScanPlanner(
+        listing, options(options.settings()), facts(), limits, buckets, this::run);
+  }
+
+  /** Reads some columns of a few files, for a report. Null stands for one with too few values. */
+  public List<@Nullable ValueSample> sample(List<List<String>> paths) {
+    List<StructField> needed =
+        paths.stream()
+            .map(path -> path.get(0))
+            .distinct()
+            .map(relation.dataSchema()::apply)
+            .toList();
+    return planner().sample(ReadSchema.of(relation, needed), paths);
   }
 
   /** Fetches every file's footer, for a report on some columns. */
@@ -178,14 +223,48 @@ public final class ScannedTable {
   /** What EXPLAIN says of a scan, by name, without what the user has asked Spark to redact. */
   Map<String, String> describe(
       ScanSpec spec, ScanPlan.@Nullable Report plan, List<String> remarks) {
-    Map<String, String> entries = new LinkedHashMap<>();
-    entries.put("Location", Storage.describe(Scala.list(relation.location().rootPaths())));
-    entries.putAll(
-        new ScanDescription(listing, options.columns(spec.schema()), spec).entries(plan, remarks));
-    entries.replaceAll((name, text) -> Utils.redact(conf().stringRedactionPattern(), text));
+    ScanDescription description = new ScanDescription(listing, options, spec, adviser(), plan);
+    Map<String, String> entries =
+        description.entries(description.account(location(), withOwn(remarks)));
+    entries.replaceAll((entry, text) -> redacted(text));
     entries.computeIfPresent(
-        "Location", (name, text) -> StringUtils.abbreviate(text, conf().maxMetadataStringLength()));
+        "Location",
+        (entry, text) -> StringUtils.abbreviate(text, conf().maxMetadataStringLength()));
     return entries;
+  }
+
+  /** The part of that which tells what a scan did, and why. */
+  Account account(ScanSpec spec, ScanPlan.@Nullable Report plan, List<String> remarks) {
+    Account whole =
+        new ScanDescription(listing, options, spec, adviser(), plan)
+            .account(location(), withOwn(remarks));
+    Advice advice = whole.advice();
+    return new Account(
+        redacted(whole.location()),
+        whole.counts(),
+        whole.index() == null ? null : redacted(whole.index()),
+        whole.notes().stream().map(this::redacted).toList(),
+        advice == null
+            ? null
+            : new Advice(
+                redacted(advice.words()),
+                advice.statements().stream().map(this::redacted).toList()));
+  }
+
+  private List<String> withOwn(List<String> remarks) {
+    if (buckets != null || Buckets.of(relation, conf()) == null) {
+      return remarks;
+    }
+    String note = "its buckets are not used: a file is not named as one of them";
+    return Stream.concat(remarks.stream(), Stream.of(note)).toList();
+  }
+
+  private String location() {
+    return Storage.describe(Scala.list(relation.location().rootPaths()));
+  }
+
+  private String redacted(String text) {
+    return Utils.redact(conf().stringRedactionPattern(), text);
   }
 
   private synchronized Storage storage() {
@@ -209,6 +288,8 @@ public final class ScannedTable {
         || (other instanceof ScannedTable that
             && listing.equals(that.listing)
             && given.equals(that.given)
+            && Objects.equals(buckets, that.buckets)
+            && bucketTasks == that.bucketTasks
             && relation.dataSchema().equals(that.relation.dataSchema())
             && relation.partitionSchema().equals(that.relation.partitionSchema()));
   }

@@ -4,9 +4,10 @@ import io.skim.spark.internal.expression.Keys;
 import io.skim.spark.internal.expression.V2Expressions;
 import io.skim.spark.internal.plan.Aggregation;
 import io.skim.spark.internal.plan.Partials;
-import io.skim.spark.internal.plan.ScanDescription;
 import io.skim.spark.internal.plan.ScanPlan;
 import io.skim.spark.internal.plan.ScanSpec;
+import io.skim.spark.internal.plan.explain.Account;
+import io.skim.spark.internal.plan.explain.ScanDescription;
 import io.skim.spark.internal.read.Metric;
 import io.skim.spark.internal.read.ReducingReaderFactory;
 import io.skim.spark.internal.read.SkimReaderFactory;
@@ -34,6 +35,7 @@ import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
 import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
+import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
@@ -210,6 +212,12 @@ public class SkimScan implements Batch, SupportsReportStatistics, SupportsRuntim
   @Override
   public String description() {
     return "SkimScan " + ScanDescription.line(table.describe(spec, latest, List.of()));
+  }
+
+  /** What the scan's latest run did, given the metrics of its plan node. */
+  public Account account(Map<String, SQLMetric> metrics) {
+    ScanPlan.Report report = latest;
+    return table.account(spec, report == null ? null : report.with(metrics), List.of());
   }
 
   /** Whatever else a subclass is told apart by. */

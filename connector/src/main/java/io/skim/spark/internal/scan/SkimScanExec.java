@@ -4,9 +4,11 @@ import io.skim.spark.internal.bridge.Expressions;
 import io.skim.spark.internal.bridge.JavaPlan;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Spark42;
-import io.skim.spark.internal.plan.ScanDescription;
+import io.skim.spark.internal.plan.Buckets;
 import io.skim.spark.internal.plan.ScanPlan;
 import io.skim.spark.internal.plan.ScanSpec;
+import io.skim.spark.internal.plan.explain.Account;
+import io.skim.spark.internal.plan.explain.ScanDescription;
 import io.skim.spark.internal.read.Metric;
 import io.skim.spark.internal.read.SkimReaderFactory;
 import java.util.ArrayList;
@@ -27,6 +29,7 @@ import org.apache.spark.sql.catalyst.expressions.DynamicPruningExpression;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.QueryPlan;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -110,6 +113,36 @@ public final class SkimScanExec extends JavaPlan {
     return copy;
   }
 
+  /** Whether each task reads one bucket, so that an operator above may need no shuffle. */
+  public boolean readsByBucket() {
+    return bucketColumns() != null;
+  }
+
+  private @Nullable List<Integer> bucketColumns() {
+    Buckets buckets = scan == null ? null : scan.table().taskBuckets();
+    return scan == null || buckets == null || scan.spec().aggregation() != null
+        ? null
+        : buckets.positions(scan.spec());
+  }
+
+  @Override
+  public Partitioning outputPartitioning() {
+    List<Integer> columns = bucketColumns();
+    return columns == null
+        ? super.outputPartitioning()
+        : Objects.requireNonNull(table().taskBuckets())
+            .partitioning(
+                columns.stream().map(column -> (Expression) output.apply((int) column)).toList());
+  }
+
+  /** This scan with tasks of the usual size, although its table has buckets. */
+  public SkimScanExec withoutBucketTasks() {
+    SkimScan free = new SkimScan(table().withoutBucketTasks(), Objects.requireNonNull(scan).spec());
+    SkimScanExec copy = new SkimScanExec(output, input, filters, exact, free);
+    copy.copyTagsFrom(this);
+    return copy;
+  }
+
   /** This scan, less some files that another reader takes. */
   public SkimScanExec without(BitSet files) {
     SkimScan rest = new SkimScan(table(), Objects.requireNonNull(scan).spec().without(files));
@@ -133,7 +166,7 @@ public final class SkimScanExec extends JavaPlan {
           planning.lock();
           try {
             if (plan == null) {
-              plan = report(table().plan(spec()));
+              plan = report(table().plan(spec(), readsByBucket()));
             }
             return plan;
           } finally {
@@ -175,7 +208,7 @@ public final class SkimScanExec extends JavaPlan {
       metrics.computeIfAbsent(
           metric.key(),
           key ->
-              metric == Metric.BYTES_KEPT || metric == Metric.BYTES_TOTAL
+              metric.isSize()
                   ? SQLMetrics.createSizeMetric(sparkContext(), metric.description(), -1)
                   : SQLMetrics.createMetric(sparkContext(), metric.description()));
     }
@@ -289,11 +322,29 @@ public final class SkimScanExec extends JavaPlan {
   }
 
   private Map<String, String> description() {
+    Map<String, String> entries = table().describe(spec(), progress(), remarks());
+    if (readsByBucket()) {
+      entries.merge("Kept", ", in buckets: " + table().taskBuckets(), String::concat);
+    }
+    return entries;
+  }
+
+  /** Whether the scan has been planned, which it is only when its rows are needed. */
+  public boolean hasRun() {
+    return plan != null;
+  }
+
+  /** What the scan did, and why. */
+  public Account account() {
+    return table().account(spec(), progress(), remarks());
+  }
+
+  private ScanPlan.@Nullable Report progress() {
     ScanPlan planned = plan;
-    return table()
-        .describe(
-            spec(),
-            planned == null ? null : planned.report(),
-            Scala.list(getTagValue(REMARK).toList()));
+    return planned == null ? null : planned.report().with(metrics);
+  }
+
+  private List<String> remarks() {
+    return Scala.list(getTagValue(REMARK).toList());
   }
 }

@@ -119,7 +119,8 @@ final class MemoryTable implements Facts {
   }
 
   ScanPlan plan(ScanSpec spec) {
-    return new ScanPlanner(listing, scanOptions(), this, limits, this::runJob).plan(spec);
+    return new ScanPlanner(listing, scanOptions(), this, limits, null, this::runJob)
+        .plan(spec, false);
   }
 
   List<InternalRow> rows() {
@@ -271,6 +272,11 @@ final class MemoryTable implements Facts {
       @Override
       public List<StatisticsSource> sources(RowGroups groups) {
         return sources.apply(groups);
+      }
+
+      @Override
+      public Coverage coverage() {
+        return null;
       }
 
       @Override

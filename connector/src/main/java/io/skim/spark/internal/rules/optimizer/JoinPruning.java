@@ -6,7 +6,11 @@ import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Spark40;
 import io.skim.spark.internal.bridge.Trees;
 import io.skim.spark.internal.listing.Listing;
+import io.skim.spark.internal.scan.RuledScan;
+import io.skim.spark.internal.scan.SkimScanExec;
 import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningSubquery;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.optimizer.BuildRight$;
@@ -65,14 +69,22 @@ final class JoinPruning {
         pruneLeft
             ? PartitionPruning$.MODULE$.canPruneLeft(join.joinType())
             : PartitionPruning$.MODULE$.canPruneRight(join.joinType());
+    List<Expression> keys = Scala.list(pruneLeft ? equiJoin._2() : equiJoin._3());
+    List<Expression> buildKeys = Scala.list(pruneLeft ? equiJoin._3() : equiJoin._2());
     if (!prunable
         || !(fromBroadcast
             || (!conf.dynamicPartitionPruningReuseBroadcastOnly()
                 && isWorthRunningAgain(keySide)))) {
+      String setting =
+          (built == null ? SQLConf.ADAPTIVE_EXECUTION_ENABLED() : SQLConf.EXCHANGE_REUSE_ENABLED())
+              .key();
+      remark(
+          pruneLeft ? join.left() : join.right(),
+          keys.get(0),
+          buildKeys.get(0),
+          prunable ? setting + " is false" : "it keeps the rows that have no match");
       return join;
     }
-    List<Expression> keys = Scala.list(pruneLeft ? equiJoin._2() : equiJoin._3());
-    List<Expression> buildKeys = Scala.list(pruneLeft ? equiJoin._3() : equiJoin._2());
     if (!canBeCopied(keySide, buildKeys)) {
       return join;
     }
@@ -99,6 +111,25 @@ final class JoinPruning {
     }
     return join.withNewChildren(
         Scala.seq(pruneLeft ? List.of(pruned, keySide) : List.of(keySide, pruned)));
+  }
+
+  /** Notes for EXPLAIN, on the scans that a key comes from, why the join gives them nothing. */
+  private static void remark(LogicalPlan side, Expression key, Expression other, String why) {
+    for (LogicalPlan scan : Trees.topmost(side, node -> RuledScan.of(node) != null)) {
+      if (key.references().subsetOf(scan.outputSet())) {
+        String note =
+            "the join on %s = %s gives no keys: %s".formatted(columns(key), columns(other), why);
+        String held = Scala.orNull(scan.getTagValue(SkimScanExec.REMARK));
+        scan.setTagValue(SkimScanExec.REMARK, held == null ? note : held + ", " + note);
+      }
+    }
+  }
+
+  private static String columns(Expression key) {
+    return Trees.topmost(key, Attribute.class::isInstance).stream()
+        .map(column -> ((Attribute) column).name())
+        .distinct()
+        .collect(Collectors.joining("+"));
   }
 
   /** The side that Spark will broadcast, or null if it will shuffle. */

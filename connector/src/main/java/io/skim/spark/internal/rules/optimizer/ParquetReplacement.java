@@ -1,6 +1,7 @@
 package io.skim.spark.internal.rules.optimizer;
 
 import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.internal.plan.Buckets;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.internal.storage.Storage;
@@ -74,7 +75,17 @@ final class ParquetReplacement {
       return foreign;
     }
     if (files.bucketSpec().isDefined() && conf.bucketingEnabled()) {
-      return "it is bucketed, which can save a shuffle";
+      if (Buckets.of(files, conf) == null) {
+        return "it is bucketed by a nested column";
+      } else if (conf.coalesceBucketsInJoinEnabled()) {
+        return "it is bucketed, and "
+            + SQLConf.COALESCE_BUCKETS_IN_JOIN_ENABLED().key()
+            + " is true";
+      } else if ((Boolean) conf.getConf(SQLConf.LEGACY_BUCKETED_TABLE_SCAN_OUTPUT_ORDERING())) {
+        return "it is bucketed, and "
+            + SQLConf.LEGACY_BUCKETED_TABLE_SCAN_OUTPUT_ORDERING().key()
+            + " is true";
+      }
     }
     if (conf.cboEnabled() && relation.computeStats().attributeStats().nonEmpty()) {
       return "it has column statistics for the cost-based optimizer";

@@ -99,7 +99,7 @@ public final class TakeOverScans extends Rule<LogicalPlan> {
 
   private static LogicalPlan scan(
       LogicalRelation files, ScannedTable table, DataSourceV2Relation relation) {
-    RuledScan scan = RuledScan.of(table, files);
+    RuledScan scan = RuledScan.of(table.named(name(relation)), files);
     // Without attributes of its own, which would make equal scans differ on some Spark lines.
     DataSourceV2Relation bare =
         CaseClasses.construct(
@@ -110,5 +110,16 @@ public final class TakeOverScans extends Rule<LogicalPlan> {
             relation.identifier(),
             relation.options());
     return CaseClasses.construct(DataSourceV2ScanRelation.class, bare, scan, files.output());
+  }
+
+  /** The parts of the relation's name in a catalog, or none. */
+  private static List<String> name(DataSourceV2Relation relation) {
+    List<String> parts = new ArrayList<>();
+    if (relation.catalog().isDefined() && relation.identifier().isDefined()) {
+      parts.add(relation.catalog().get().name());
+      parts.addAll(List.of(relation.identifier().get().namespace()));
+      parts.add(relation.identifier().get().name());
+    }
+    return parts;
   }
 }

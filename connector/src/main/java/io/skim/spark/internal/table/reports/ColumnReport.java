@@ -1,29 +1,42 @@
 package io.skim.spark.internal.table.reports;
 
 import io.skim.internal.filters.Key;
+import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.expression.Keys;
 import io.skim.spark.internal.plan.FileStatistics;
 import io.skim.spark.internal.plan.FileStatistics.Bounds;
+import io.skim.spark.internal.plan.ValueSample;
+import io.skim.spark.internal.plan.explain.Adviser;
 import io.skim.spark.internal.scan.ScannedTable;
+import io.skim.spark.internal.storage.Storage;
 import io.skim.spark.internal.table.reports.Report.Column;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.IntToDoubleFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
-import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The metadata table {@code columns}: whether each column can prune files, and what would help. */
 final class ColumnReport {
   /** A column prunes if a lookup by it is left with at most this share of the other files. */
   private static final double PRUNES = 0.5;
+
+  private static final Logger LOG = LoggerFactory.getLogger(ColumnReport.class);
 
   private record Leaf(List<String> path, DataType type, boolean partition) {
     boolean hasOrder() {
@@ -35,12 +48,20 @@ final class ColumnReport {
     }
   }
 
-  private record Finding(
-      double coverage,
-      @Nullable Double overlap,
-      boolean bloom,
-      boolean prunes,
-      @Nullable String advice) {}
+  private record Finding(double coverage, @Nullable Double overlap, boolean bloom, boolean int96) {
+    /** The share of the other files that their bounds leave to a lookup. */
+    double left() {
+      return 1 - coverage + coverage * (overlap == null ? 0 : overlap);
+    }
+
+    boolean prunes() {
+      return bloom || left() <= PRUNES;
+    }
+
+    boolean isScattered() {
+      return coverage == 1 && overlap != null && overlap > PRUNES;
+    }
+  }
 
   private ColumnReport() {}
 
@@ -58,6 +79,10 @@ final class ColumnReport {
                   table.statistics(leaves.stream().filter(Leaf::hasOrder).map(Leaf::path).toList());
               return leaves.stream().map(leaf -> examine(leaf, statistics)).toList();
             });
+    Supplier<List<Optional<ColumnAdvice>>> advice =
+        Report.lazily(() -> advise(table, leaves, findings.get()));
+    IntToDoubleFunction gain = row -> advice.get().get(row).map(ColumnAdvice::gain).orElse(0.0);
+    Comparator<Integer> byGain = Comparator.comparingDouble(row -> -gain.applyAsDouble(row));
     return new Report(
         leaves.size(),
         List.of(
@@ -75,9 +100,18 @@ final class ColumnReport {
             new Column(
                 "has_bloom_filter", DataTypes.BooleanType, row -> findings.get().get(row).bloom()),
             new Column(
-                "advice",
-                DataTypes.StringType,
-                row -> UTF8String.fromString(findings.get().get(row).advice()))));
+                    "advice",
+                    DataTypes.StringType,
+                    row ->
+                        advice
+                            .get()
+                            .get(row)
+                            .map(own -> UTF8String.fromString(own.toString()))
+                            .orElse(null))
+                .inOrder(byGain),
+            new Column("gain", DataTypes.DoubleType, gain::applyAsDouble).inOrder(byGain),
+            Column.ofStatements(row -> advice.get().get(row).map(ColumnAdvice::advice).orElse(null))
+                .inOrder(byGain)));
   }
 
   private static void collect(Leaf node, List<Leaf> leaves) {
@@ -93,43 +127,60 @@ final class ColumnReport {
   }
 
   private static Finding examine(Leaf leaf, FileStatistics statistics) {
-    if (leaf.partition()) {
-      return new Finding(1, null, false, true, null);
-    }
     if (!leaf.hasOrder()) {
-      return new Finding(
-          0,
-          null,
-          false,
-          false,
-          "Files have no bounds for this type. Filter on another column too.");
+      return new Finding(leaf.partition() ? 1 : 0, null, false, false);
     }
     List<Bounds> files = statistics.bounds(leaf.path());
     double coverage =
         files.isEmpty()
             ? 1
             : files.stream().filter(Bounds::bounded).count() / (double) files.size();
-    Double overlap = overlap(files);
-    boolean bloom = statistics.hasBloomFilters(leaf.path());
-    boolean scattered = overlap != null && overlap > PRUNES;
-    String advice = null;
-    if (coverage < 1 && statistics.isInt96(leaf.path())) {
-      advice =
-          "INT96 has no bounds in footers. Run ANALYZE TABLE ... COMPUTE STATISTICS FOR ALL COLUMNS, or write with"
-              + " spark.sql.parquet.outputTimestampType=TIMESTAMP_MICROS.";
-    } else if (coverage < 1) {
-      advice = "Some files have no bounds that can be trusted. Rewrite them with a current writer.";
-    } else if (scattered) {
-      advice =
-          "The files' ranges overlap. Sort by this column when writing"
-              + (bloom || leaf.type() instanceof BooleanType
-                  ? "."
-                  : ", or for = and IN run ANALYZE TABLE ... COMPUTE STATISTICS FOR COLUMNS "
-                      + leaf.name()
-                      + ".");
+    return new Finding(
+        coverage,
+        overlap(files),
+        statistics.hasBloomFilters(leaf.path()),
+        coverage < 1 && statistics.isInt96(leaf.path()));
+  }
+
+  private static List<Optional<ColumnAdvice>> advise(
+      ScannedTable table, List<Leaf> leaves, List<Finding> findings) {
+    List<List<String>> scattered =
+        IntStream.range(0, leaves.size())
+            .filter(row -> findings.get(row).isScattered())
+            .mapToObj(row -> leaves.get(row).path())
+            .toList();
+    Iterator<@Nullable ValueSample> samples = sample(table, scattered).iterator();
+    Adviser adviser = table.adviser();
+    List<Optional<ColumnAdvice>> all = new ArrayList<>();
+    for (int row = 0; row < leaves.size(); row++) {
+      Leaf leaf = leaves.get(row);
+      Finding found = findings.get(row);
+      ColumnAdvice advice = null;
+      if (!leaf.hasOrder()) {
+        advice = leaf.partition() ? null : ColumnAdvice.NO_ORDER;
+      } else if (found.coverage() < 1) {
+        advice = ColumnAdvice.unbounded(adviser, found.int96(), 1 - found.coverage());
+      } else if (found.isScattered()) {
+        advice =
+            ColumnAdvice.scattered(
+                adviser, leaf.path(), leaf.type(), found.left(), found.bloom(), samples.next());
+      }
+      all.add(Optional.ofNullable(advice));
     }
-    double left = 1 - coverage + coverage * (overlap == null ? 0 : overlap);
-    return new Finding(coverage, overlap, bloom, bloom || left <= PRUNES, advice);
+    return all;
+  }
+
+  /** Footers alone still give advice where a file's rows cannot be read. */
+  private static List<@Nullable ValueSample> sample(ScannedTable table, List<List<String>> paths) {
+    try {
+      return paths.isEmpty() ? List.of() : table.sample(paths);
+    } catch (Exception e) {
+      if (e instanceof InterruptedException) {
+        throw Scala.raise(e);
+      }
+      LOG.warn("Advice rests on footers alone, as rows cannot be read: {}", Storage.display(e));
+      return Collections.nCopies(paths.size(), null);
+    }
   }
 
   /** The share of pairs of files whose ranges meet, or null if fewer than two have a range. */

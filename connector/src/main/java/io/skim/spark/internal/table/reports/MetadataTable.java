@@ -6,13 +6,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
-import org.apache.spark.sql.connector.read.LocalScan;
-import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.ScanBuilder;
-import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
@@ -82,7 +78,7 @@ public final class MetadataTable implements SupportsRead {
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return new Builder(report(), name());
+    return new ReportScanBuilder(report(), name());
   }
 
   private Report report() {
@@ -92,38 +88,5 @@ public final class MetadataTable implements SupportsRead {
       case PARTITIONS -> FileReports.partitions(scanned);
       case COLUMNS -> ColumnReport.of(scanned);
     };
-  }
-
-  /** Works out only the columns that a query needs, so that paths and sizes cost no footer. */
-  private static final class Builder implements SupportsPushDownRequiredColumns {
-    private final String name;
-    private Report report;
-
-    Builder(Report report, String name) {
-      this.report = report;
-      this.name = name;
-    }
-
-    @Override
-    public void pruneColumns(StructType needed) {
-      report = report.only(Set.of(needed.fieldNames()));
-    }
-
-    @Override
-    public Scan build() {
-      return new ReportScan(report, name);
-    }
-  }
-
-  private record ReportScan(Report report, String description) implements LocalScan {
-    @Override
-    public StructType readSchema() {
-      return report.schema();
-    }
-
-    @Override
-    public InternalRow[] rows() {
-      return report.rows();
-    }
   }
 }

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.testing.CountingFileSystem;
+import io.skim.spark.testing.Disk;
 import io.skim.spark.testing.Lake;
+import io.skim.spark.testing.Run;
 import io.skim.spark.testing.Tables;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -62,8 +64,8 @@ class ExplainTest {
         .containsEntry("partitions kept", "2")
         .containsEntry("files kept", "6")
         .containsEntry("files in total", "40")
-        .containsEntry("row groups kept", "6")
-        .containsKeys("bytes kept", "bytes in total");
+        .containsEntry("row groups kept of those judged", "6")
+        .containsKeys("bytes kept, in all columns", "bytes read", "bytes in total");
   }
 
   private Map<String, String> lastMetricsInTheUi() throws TimeoutException, InterruptedException {
@@ -106,6 +108,46 @@ class ExplainTest {
     assertThat(explain("SELECT * FROM t WHERE to_date(ts) = DATE '1970-01-01'")).contains(cure);
     assertThat(explain("SELECT count(ts) FROM t")).doesNotContain(cure);
     assertThat(explain("SELECT max(ts) FROM events")).doesNotContain(cure);
+
+    lake.set("spark.skim.indexLocation", Lake.directory());
+    String lookup = "SELECT * FROM t WHERE ts = timestamp_seconds(7)";
+    String advised = explain(lookup);
+    lake.skim().sql(advised.substring(advised.indexOf("ANALYZE TABLE")));
+    assertThat(explain(lookup)).contains("Index: found").doesNotContain("INT96");
+    Run run = lake.check(lookup);
+    assertThat(run.files(table)).isOne();
+    assertThat(run.explain()).contains("Index: used for 2 of 2 files").doesNotContain("INT96");
+  }
+
+  @Test
+  void listsAsPushedOnlyTheFiltersThatCanSkip() {
+    assertThat(
+            explain(
+                "SELECT n FROM events WHERE year(dt) = 2024 AND array_contains(xs, 1L) AND maybe IS NOT NULL"))
+        .containsPattern("PushedFilters: \\[\\(year\\(dt\\) = 2024\\), isnotnull\\(maybe\\)]")
+        .contains("the filter on xs skips no file", "skim_explain")
+        .doesNotContain("Advice");
+    assertThat(explain("SELECT stddev(n) FROM events WHERE id = 1 OR length(name) = 3"))
+        .containsPattern(
+            "PushedFilters: \\[].*Notes: \\[the filter on name .*not pushed.*Advice: Compare");
+  }
+
+  @Test
+  void countsOnlyTheRowGroupsThatItKnowsAndTheBytesThatItRead() {
+    Run sampled = lake.cold("SELECT n FROM events WHERE user_id = 2000");
+    assertThat(sampled.explain())
+        .containsPattern("40 of 40 files, [\\d.]+ KiB")
+        .contains("user_id are scattered");
+    assertThat(lake.check("SELECT n FROM events WHERE day = 1 AND id > 650").explain())
+        .contains("2 of 40 files, 2 row groups");
+
+    Path wide =
+        lake.write("SELECT id, sha2(string(id), 256) hash FROM range(0, 1000, 1, 1)", 1_000);
+    long size = Disk.files(wide).get(0).toFile().length();
+    Run narrow = lake.view("t", wide).check("SELECT id FROM t");
+    assertThat(narrow.metric("bytesRead")).isBetween(2_000L, size / 4);
+    assertThat(narrow.explain()).containsPattern("in all columns, Read: [\\d.]+ KiB");
+    assertThat(lake.check("SELECT * FROM t").metric("bytesRead")).isBetween(size * 9 / 10, size);
   }
 
   @Test

@@ -103,6 +103,7 @@ class ReplaceParquetTest {
 
   @Test
   void stepsAsideAndSaysWhy() {
+    lake.set("spark.sql.bucketing.coalesceBucketsInJoin.enabled", true);
     sql.rows(
         "CREATE TABLE p USING parquet CLUSTERED BY (id) INTO 2 BUCKETS AS SELECT id FROM range(0, 9, 1, 1)");
     List<String> warnings =

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.BloomFilterMightContain;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruning;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningExpression;
@@ -67,7 +68,9 @@ record FilterKinds(
       }
     }
     runtime.stream()
-        .filter(filter -> !(filter instanceof DynamicPruning))
+        .filter(
+            filter ->
+                !(filter instanceof DynamicPruning || filter instanceof BloomFilterMightContain))
         .map(filter -> Unskippable.in(filter, columns))
         .filter(Objects::nonNull)
         .forEach(unskippable::add);

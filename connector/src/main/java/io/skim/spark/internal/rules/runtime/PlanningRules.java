@@ -1,6 +1,8 @@
 package io.skim.spark.internal.rules.runtime;
 
 import io.skim.spark.internal.bridge.RulesFirst;
+import io.skim.spark.internal.rules.analysis.ExplainFunction;
+import io.skim.spark.internal.rules.optimizer.UnusedBuckets;
 import io.skim.spark.internal.rules.runtime.comet.HandOverFiles;
 import io.skim.spark.internal.rules.runtime.comet.OfferScans;
 import io.skim.spark.internal.rules.runtime.joins.KeepBroadcasts;
@@ -17,6 +19,9 @@ public final class PlanningRules {
     extensions.injectRuntimeOptimizerRule(session -> new KeepBroadcasts());
     RulesFirst.prepareStages(extensions, OfferScans::new);
     RulesFirst.columnar(extensions, OfferScans.Hook::new);
+    // After those two, so that it runs before them.
+    UnusedBuckets.inject(extensions);
+    ExplainFunction.inject(extensions);
     extensions.injectQueryStagePrepRule(session -> new RouteJoinKeys.InPlan());
     extensions.injectQueryStageOptimizerRule(session -> new RouteJoinKeys.InStage());
     extensions.injectQueryStageOptimizerRule(HandOverFiles::new);

@@ -11,7 +11,6 @@ import io.skim.spark.testing.Sql;
 import io.skim.spark.testing.Tables;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -95,25 +94,26 @@ class ExplainFunctionTest {
     assertThat(lake.cold(lookup).files(table)).isOne();
   }
 
+  private void assertExplained(String clauses, String cause, String cure) {
+    Row scan = scan("SELECT n FROM events " + clauses);
+    assertThat(text(scan, "why")).as(clauses).contains(cause);
+    assertThat(text(scan, "advice")).as(clauses).contains(cure);
+  }
+
   @Test
   void namesACauseAndACureForEachQueryThatReadsMostOfATable() {
-    Map.of(
-            "WHERE st.y = '1'", List.of("most files hold a row that passes", "clusterBy=st.y"),
-            "WHERE user_id < 100", List.of("user_id are scattered", "clusterBy=user_id"),
-            "WHERE user_id > 100", List.of("most rows pass", "more narrowly"),
-            "WHERE day < 9", List.of("the filters rule out few files", "more narrowly"),
-            "", List.of("no filter limits the scan", "more narrowly"),
-            "WHERE array_contains(xs, 1L)", List.of("on xs skips no file", "a column of its own"),
-            "WHERE id = user_id", List.of("bounds are of one column each", "a column of its own"),
-            "WHERE name LIKE '%77%'", List.of("how a text starts", "prefix"),
-            "WHERE upper(name) = 'N00077'", List.of("function's result", "bare column"),
-            "ORDER BY st.y LIMIT 1", List.of("bounds of st.y rule out few", "clusterBy=st.y"))
-        .forEach(
-            (rest, expected) -> {
-              Row scan = scan("SELECT n FROM events " + rest);
-              assertThat(text(scan, "why")).as(rest).contains(expected.get(0));
-              assertThat(text(scan, "advice")).as(rest).contains(expected.get(1));
-            });
+    assertExplained("WHERE st.y = '1'", "most files hold a row that passes", "clusterBy=st.y");
+    assertExplained("WHERE user_id < 100", "user_id are scattered", "clusterBy=user_id");
+    assertExplained("WHERE user_id > 100", "most rows pass", "more narrowly");
+    assertExplained("WHERE day < 9", "the filters rule out few files", "more narrowly");
+    assertExplained("", "no filter limits the scan", "more narrowly");
+    assertExplained("WHERE array_contains(xs, 1L)", "on xs skips no file", "a column of its own");
+    assertExplained(
+        "LEFT JOIN orders ON id = event_id", "keeps the rows that have no match", "more narrowly");
+    assertExplained("WHERE id = user_id", "bounds are of one column each", "a column of its own");
+    assertExplained("WHERE name LIKE '%77%'", "how a text starts", "prefix");
+    assertExplained("WHERE upper(name) = 'N00077'", "function's result", "bare column");
+    assertExplained("ORDER BY st.y LIMIT 1", "bounds of st.y rule out few", "clusterBy=st.y");
     for (String cheap :
         List.of(
             "WHERE id = 77 AND upper(name) = 'X'", "WHERE day = 1", "WHERE st.y = '1' LIMIT 1")) {

@@ -254,10 +254,12 @@ final class Diagnosis {
                   : "no filter limits the scan");
     }
     if (advice == null) {
+      boolean joinCanHelp =
+          joins.stream().anyMatch(note -> note.contains("other side") || note.contains(" gave "));
       advice =
           () ->
               Advice.of(
-                  joins.isEmpty()
+                  !joinCanHelp
                       ? "To read less, filter more narrowly on a partition or clustered column"
                       : "To read less, filter the join's other side, or this table on a partition or clustered column");
     }

@@ -75,7 +75,9 @@ record ColumnAdvice(String cause, Advice advice, double gain) {
       return new ColumnAdvice(
           "It has about %d values, and most files hold each."
               .formatted(Math.round(sample.distinct())),
-          Advice.of("If queries filter on it, partition the table by it"),
+          path.size() > 1
+              ? adviser.cluster(path)
+              : Advice.of("If queries filter on it, partition the table by it"),
           byOrder);
     }
     return new ColumnAdvice("The files' ranges overlap.", adviser.cluster(path), byOrder);

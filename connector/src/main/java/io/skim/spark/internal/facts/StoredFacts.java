@@ -14,6 +14,7 @@ import io.skim.internal.footer.index.IndexStatistics;
 import io.skim.internal.footer.index.IndexedFile;
 import io.skim.spark.internal.facts.cache.FactCache;
 import io.skim.spark.internal.facts.cache.FooterStore;
+import io.skim.spark.internal.facts.index.IndexPlaces;
 import io.skim.spark.internal.facts.index.LoadedIndex;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.settings.Setting;
@@ -21,6 +22,7 @@ import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.internal.storage.FanOut;
 import io.skim.spark.internal.storage.Storage;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.plans.logical.View;
@@ -51,6 +53,7 @@ public record StoredFacts(
     private final List<ColumnSummarizer> readers;
     private final FooterStore store;
     private final @Nullable BloomProbe blooms;
+    private final @Nullable Coverage coverage;
     // By the file's number in the listing.
     private final @Nullable IndexedFile[] indexed = new IndexedFile[listing.files()];
 
@@ -61,7 +64,12 @@ public record StoredFacts(
       CaseInsensitiveStringMap options = Settings.options(relation);
       FactCache cache = FactCache.of(fanOut.storage(), session, options);
       LoadedIndex index =
-          LoadedIndex.of(relation.location(), options, fanOut.storage().conf(), cache);
+          Settings.isOn(Setting.INDEX, session, options)
+              ? LoadedIndex.of(
+                  IndexPlaces.of(relation.location(), options, session),
+                  fanOut.storage().conf(),
+                  cache)
+              : null;
       this.columns = columns;
       this.readers = needed.stream().map(ColumnSummarizer::new).toList();
       this.store = new FooterStore(fanOut, cache, listing, new Selection(needed, (int) spare));
@@ -72,6 +80,8 @@ public record StoredFacts(
       for (int i = 0; i < entries.size(); i++) {
         indexed[files[i]] = entries.get(i);
       }
+      this.coverage =
+          index == null ? null : new Coverage(Collections.frequency(entries, null), files.length);
     }
 
     private List<FileVersion> versions(int[] files) {
@@ -111,6 +121,11 @@ public record StoredFacts(
                   blooms,
                   settings.isOn(Setting.BLOOM_FILTER),
                   shiftsInt96));
+    }
+
+    @Override
+    public @Nullable Coverage coverage() {
+      return coverage;
     }
 
     @Override

@@ -3,15 +3,12 @@ package io.skim.spark.internal.table.reports;
 import io.skim.spark.internal.scan.ScannedTable;
 import io.skim.spark.internal.table.SkimTable;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
-import org.apache.spark.sql.connector.read.LocalScan;
-import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.ScanBuilder;
-import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
@@ -49,10 +46,18 @@ public final class MetadataTable implements SupportsRead {
 
   private final SkimTable table;
   private final Kind kind;
+  private final List<String> tableName;
 
+  /** A report on a table that SQL has no name for. */
   public MetadataTable(SkimTable table, Kind kind) {
+    this(table, kind, List.of());
+  }
+
+  /** A report on a table, whose advice calls the table by the parts of a name. */
+  public MetadataTable(SkimTable table, Kind kind, List<String> tableName) {
     this.table = table;
     this.kind = kind;
+    this.tableName = List.copyOf(tableName);
   }
 
   @Override
@@ -73,48 +78,15 @@ public final class MetadataTable implements SupportsRead {
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return new Builder(report(), name());
+    return new ReportScanBuilder(report(), name());
   }
 
   private Report report() {
-    ScannedTable scanned = table.scanned(table.relation());
+    ScannedTable scanned = table.scanned(table.relation()).named(tableName);
     return switch (kind) {
       case FILES -> FileReports.files(scanned);
       case PARTITIONS -> FileReports.partitions(scanned);
       case COLUMNS -> ColumnReport.of(scanned);
     };
-  }
-
-  /** Works out only the columns that a query needs, so that paths and sizes cost no footer. */
-  private static final class Builder implements SupportsPushDownRequiredColumns {
-    private final String name;
-    private Report report;
-
-    Builder(Report report, String name) {
-      this.report = report;
-      this.name = name;
-    }
-
-    @Override
-    public void pruneColumns(StructType needed) {
-      report = report.only(Set.of(needed.fieldNames()));
-    }
-
-    @Override
-    public Scan build() {
-      return new ReportScan(report, name);
-    }
-  }
-
-  private record ReportScan(Report report, String description) implements LocalScan {
-    @Override
-    public StructType readSchema() {
-      return report.schema();
-    }
-
-    @Override
-    public InternalRow[] rows() {
-      return report.rows();
-    }
   }
 }

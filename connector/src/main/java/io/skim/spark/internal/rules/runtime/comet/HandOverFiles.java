@@ -54,9 +54,6 @@ public final class HandOverFiles extends Rule<SparkPlan> {
   private @Nullable SparkPlan divide(SkimScanExec scan, Comet comet) {
     if (!scan.spec().work().handedOver().isEmpty()) {
       return null;
-    } else if (!(scan.outputPartitioning() instanceof UnknownPartitioning)) {
-      scan.remark(KEPT + "the table has buckets");
-      return null;
     }
     ScannedTable table = scan.table();
     HandOver chosen = HandOver.of(table.listing(), table.options(), table::facts, scan.spec());

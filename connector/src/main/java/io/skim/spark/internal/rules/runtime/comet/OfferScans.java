@@ -97,7 +97,7 @@ public final class OfferScans extends Rule<SparkPlan> {
         return scan;
       } else {
         SkimScanExec ready = adaptive ? withoutSparksPruning(scan) : scan;
-        String obstacle = obstacle(scan.spec(), underWork);
+        String obstacle = obstacle(scan, underWork);
         if (obstacle == null) {
           return standIns.of(ready);
         }
@@ -106,11 +106,15 @@ public final class OfferScans extends Rule<SparkPlan> {
       }
     }
 
-    private @Nullable String obstacle(ScanSpec spec, boolean underWork) {
+    private @Nullable String obstacle(SkimScanExec scan, boolean underWork) {
+      ScanSpec spec = scan.spec();
       if (spec.aggregation() != null || spec.work().partial() != null) {
         return "the scan aggregates";
       } else if (spec.limit() != null) {
         return "a limit leaves few rows";
+      } else if (scan.readsByBucket()) {
+        // Comet would convert the plan over a stand-in that has no partitioning.
+        return "its buckets save a shuffle";
       } else if (namesFiles) {
         // Spark keeps one name for each task, and Comet's operators read ahead of their output.
         return "the query asks which file a row is from";

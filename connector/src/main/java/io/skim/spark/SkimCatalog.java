@@ -1,16 +1,20 @@
 package io.skim.spark;
 
 import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.internal.bridge.Spark40;
 import io.skim.spark.internal.bridge.SparkFit;
+import io.skim.spark.internal.table.Declaration;
 import io.skim.spark.internal.table.SkimTable;
 import io.skim.spark.internal.table.TableResolver;
 import io.skim.spark.internal.table.catalog.Credentials;
 import io.skim.spark.internal.table.catalog.Entry;
 import io.skim.spark.internal.table.catalog.KeptTable;
-import io.skim.spark.internal.table.catalog.SkimOnly;
+import io.skim.spark.internal.table.catalog.StagedEntry;
 import io.skim.spark.internal.table.catalog.Warehouse;
 import io.skim.spark.internal.table.catalog.Warehouse.Kind;
 import io.skim.spark.internal.table.reports.MetadataTable;
+import io.skim.spark.internal.write.ClusterColumns;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -18,6 +22,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
@@ -32,37 +37,24 @@ import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.connector.catalog.Table;
-import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 
 /**
  * A catalog of Parquet directories that needs no server. Its entries are JSON files under the
- * directory that its option {@code warehouse} names. It never writes to or deletes a table's data.
+ * directory that its option {@code warehouse} names. Dropping a table never deletes its data.
  */
 @SuppressWarnings("deprecation") // only the forms that take a StructType are on every Spark line
-public final class SkimCatalog implements StagingTableCatalog, SupportsNamespaces, SkimOnly {
+public final class SkimCatalog implements StagingTableCatalog, SupportsNamespaces {
+  private static final String DEFAULT = "default";
+
   private record Loaded(Entry entry, KeptTable table) {}
-
-  /** A new entry that has been checked. Spark commits it in place of the old, or drops it. */
-  private record Staged(String name, StructType schema, Runnable commit) implements StagedTable {
-    @Override
-    public Set<TableCapability> capabilities() {
-      return Set.of();
-    }
-
-    @Override
-    public void commitStagedChanges() {
-      commit.run();
-    }
-
-    @Override
-    public void abortStagedChanges() {}
-  }
 
   // A table is kept until its entry changes, whichever driver changes it.
   private final Map<List<String>, Loaded> loaded = new ConcurrentHashMap<>();
@@ -89,7 +81,7 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
 
   @Override
   public Identifier[] listTables(String[] namespace) throws NoSuchNamespaceException {
-    return warehouse().list(Kind.TABLE, existing(namespace)).stream()
+    return warehouse().list(Kind.TABLE, holder(existing(namespace))).stream()
         .map(table -> Identifier.of(namespace, table))
         .toArray(Identifier[]::new);
   }
@@ -106,11 +98,13 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
       return own;
     }
     MetadataTable.Kind kind = MetadataTable.Kind.named(table.name());
-    SkimTable parent = kind == null ? null : load(folded(table.namespace()));
+    SkimTable parent = kind == null ? null : load(stored(folded(table.namespace())));
     if (kind == null || parent == null) {
       throw new NoSuchTableException(table);
     }
-    return new MetadataTable(parent, kind);
+    List<String> fullName = new ArrayList<>(List.of(name));
+    fullName.addAll(List.of(table.namespace()));
+    return new MetadataTable(parent, kind, fullName);
   }
 
   private @Nullable SkimTable load(List<String> table) {
@@ -140,7 +134,11 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
     SkimTable.Label label =
         new SkimTable.Label(fullName, Map.copyOf(entry.properties()), afterAnalyze);
     return TableResolver.fromEntry(
-        SparkSession.active(), label, entry.declaredSchema(), warehouse().indexLocation(entry));
+        SparkSession.active(),
+        label,
+        entry.declaredSchema(),
+        entry.declaration(),
+        warehouse().indexLocation(entry));
   }
 
   @Override
@@ -158,18 +156,24 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
   public Table createTable(
       Identifier table, StructType schema, Transform[] partitions, Map<String, String> given)
       throws TableAlreadyExistsException, NoSuchNamespaceException {
-    Loaded created = define(table, schema, partitions, given);
-    if (!warehouse().create(Kind.TABLE, parts(table), created.entry())) {
-      throw new TableAlreadyExistsException(table);
+    return create(table, define(table, schema, partitions, given));
+  }
+
+  private SkimTable create(Identifier table, Entry entry) {
+    Loaded created = checked(table, entry, entry.declaration().partitionColumns());
+    if (!warehouse().create(Kind.TABLE, parts(table), entry)) {
+      throw Scala.raise(new TableAlreadyExistsException(table));
     }
     return keep(table, created);
   }
 
-  /** Spark stages a new table only to fill it from a query. */
   @Override
   public StagedTable stageCreate(
-      Identifier table, StructType schema, Transform[] partitions, Map<String, String> given) {
-    throw SkimTable.onlyReads();
+      Identifier table, StructType schema, Transform[] partitions, Map<String, String> given)
+      throws NoSuchNamespaceException {
+    Entry entry = define(table, schema, partitions, given);
+    return new StagedEntry(
+        schema, open(parts(table), entry), false, null, () -> create(table, entry));
   }
 
   @Override
@@ -183,26 +187,33 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
   public StagedTable stageCreateOrReplace(
       Identifier table, StructType schema, Transform[] partitions, Map<String, String> given)
       throws NoSuchNamespaceException {
-    Loaded next = define(table, schema, partitions, given);
-    return new Staged(
-        table.toString(),
+    Entry entry = define(table, schema, partitions, given);
+    Entry old = warehouse().unlessDamaged(parts(table));
+    return new StagedEntry(
         schema,
-        () -> {
-          Entry old = warehouse().unlessDamaged(parts(table));
-          if (!warehouse().create(Kind.TABLE, parts(table), next.entry())) {
-            warehouse().replace(Kind.TABLE, parts(table), next.entry());
-          }
-          keep(table, next);
-          if (old != null) {
-            warehouse().deleteIndex(old);
-          }
-        });
+        open(parts(table), entry),
+        true,
+        old == null ? null : old.properties().get(TableCatalog.PROP_LOCATION),
+        () -> replace(table, entry));
   }
 
-  private Loaded define(
+  private void replace(Identifier table, Entry entry) {
+    Loaded next = checked(table, entry, entry.declaration().partitionColumns());
+    Entry old = warehouse().unlessDamaged(parts(table));
+    if (!warehouse().create(Kind.TABLE, parts(table), entry)) {
+      warehouse().replace(Kind.TABLE, parts(table), entry);
+    }
+    keep(table, next);
+    if (old != null) {
+      warehouse().deleteIndex(old);
+    }
+  }
+
+  private Entry define(
       Identifier table, StructType schema, Transform[] partitions, Map<String, String> given)
       throws NoSuchNamespaceException {
     existing(table.namespace());
+    Warehouse.checkName(parts(table));
     String provider = given.getOrDefault(PROP_PROVIDER, "skim");
     if (!provider.equalsIgnoreCase("skim") && !provider.equalsIgnoreCase("parquet")) {
       throw new IllegalArgumentException(
@@ -214,8 +225,14 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
     properties.keySet().removeIf(key -> given.containsKey(OPTION_PREFIX + key));
     properties.put(PROP_PROVIDER, "skim");
     properties.put(PROP_EXTERNAL, "true");
-    return checked(
-        table, with(Entry.of(schema.isEmpty() ? null : schema, Map.of()), properties), partitions);
+    for (Transform transform : partitions) {
+      if (transform.name().equals("cluster_by")) {
+        properties.put(
+            ClusterColumns.SPARK_PROPERTY, ClusterColumns.property(transform.references()));
+      }
+    }
+    return with(Entry.of(schema.isEmpty() ? null : schema, Map.of()), properties)
+        .with(Declaration.of(partitions));
   }
 
   private SkimTable keep(Identifier table, Loaded stored) {
@@ -236,14 +253,13 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
   }
 
   /** Lists the table, so that a bad location or option fails before anything is stored. */
-  private Loaded checked(Identifier id, Entry entry, Transform[] declared) {
+  private Loaded checked(Identifier id, Entry entry, List<String> declared) {
     SkimTable table = open(parts(id), entry);
-    String found = Arrays.toString(table.partitioning());
-    boolean hasFiles = table.fileIndex().allFiles().nonEmpty();
-    if (declared.length > 0 && hasFiles && !Arrays.toString(declared).equalsIgnoreCase(found)) {
+    List<String> found = List.of(table.relation().partitionSchema().fieldNames());
+    if (!declared.isEmpty() && !declared.toString().equalsIgnoreCase(found.toString())) {
       throw new IllegalArgumentException(
           "Cannot create %s: its directories are partitioned by %s, not by %s. Leave out PARTITIONED BY."
-              .formatted(id, found, Arrays.toString(declared)));
+              .formatted(id, found, declared));
     }
     return new Loaded(entry, new KeptTable(table));
   }
@@ -257,16 +273,31 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
         properties.put(set.property(), set.value());
       } else if (change instanceof TableChange.RemoveProperty remove) {
         properties.remove(remove.property());
+      } else if (change instanceof TableChange.AddColumn) {
+        // A schema that was inferred is declared from now on.
+        StructType columns = entry.declaredSchema();
+        entry =
+            entry.with(
+                CatalogV2Util.applySchemaChanges(
+                    columns == null ? open(parts(table), entry).schema() : columns,
+                    Scala.seq(List.of(change)),
+                    Option.apply("skim"),
+                    "ALTER TABLE"));
       } else {
-        throw new UnsupportedOperationException(
-            "Cannot change the columns of %s: drop the table, which leaves its data, and create it again."
-                .formatted(table));
+        NamedReference[] columns = Spark40.clusterBy(change).orElseThrow(() -> unalterable(table));
+        properties.put(ClusterColumns.SPARK_PROPERTY, ClusterColumns.property(columns));
       }
     }
     // A table that cannot be loaded could not be altered back.
-    Loaded changed = checked(table, with(entry, properties), new Transform[0]);
+    Loaded changed = checked(table, with(entry, properties), List.of());
     warehouse().replace(Kind.TABLE, parts(table), changed.entry());
     return keep(table, changed);
+  }
+
+  private static UnsupportedOperationException unalterable(Identifier table) {
+    return new UnsupportedOperationException(
+        "Cannot change the columns of %s, other than to add some: drop the table, which leaves its data, and create it again."
+            .formatted(table));
   }
 
   @Override
@@ -314,30 +345,35 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
 
   @Override
   public String[][] listNamespaces(String[] parent) throws NoSuchNamespaceException {
-    return warehouse().list(Kind.NAMESPACE, existing(parent)).stream()
-        .map(child -> parts(Identifier.of(parent, child)).toArray(String[]::new))
+    Set<String> children = new TreeSet<>(warehouse().list(Kind.NAMESPACE, existing(parent)));
+    if (parent.length == 0) {
+      children.add(DEFAULT);
+    }
+    return children.stream()
+        .map(child -> folded(Identifier.of(parent, child)).toArray(String[]::new))
         .toArray(String[][]::new);
   }
 
   @Override
   public boolean namespaceExists(String[] namespace) {
-    return namespace.length == 0 || warehouse().exists(Kind.NAMESPACE, folded(namespace));
+    return isTop(namespace) || warehouse().exists(Kind.NAMESPACE, folded(namespace));
   }
 
   @Override
   public Map<String, String> loadNamespaceMetadata(String[] namespace)
       throws NoSuchNamespaceException {
-    return namespace.length == 0 ? Map.of() : entry(namespace).properties();
+    return isTop(namespace) ? Map.of() : entry(namespace).properties();
   }
 
   @Override
   public void createNamespace(String[] namespace, Map<String, String> properties)
       throws NamespaceAlreadyExistsException {
     List<String> parts = folded(namespace);
-    if (!warehouse().create(Kind.NAMESPACE, parts, with(Entry.of(null, Map.of()), properties))) {
+    if (isTop(namespace)
+        || !warehouse().create(Kind.NAMESPACE, parts, with(Entry.of(null, Map.of()), properties))) {
       throw new NamespaceAlreadyExistsException(namespace);
     }
-    for (int depth = 1; depth < parts.size(); depth++) {
+    for (int depth = parts.get(0).equals(DEFAULT) ? 2 : 1; depth < parts.size(); depth++) {
       warehouse().create(Kind.NAMESPACE, parts.subList(0, depth), Entry.of(null, Map.of()));
     }
   }
@@ -345,6 +381,7 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
   @Override
   public void alterNamespace(String[] namespace, NamespaceChange... changes)
       throws NoSuchNamespaceException {
+    refuseTop("alter", namespace);
     Entry entry = entry(namespace);
     Map<String, String> properties =
         CatalogV2Util.applyNamespaceChanges(entry.properties(), Scala.seq(List.of(changes)));
@@ -354,10 +391,7 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
   @Override
   public boolean dropNamespace(String[] namespace, boolean cascade)
       throws NoSuchNamespaceException, NonEmptyNamespaceException {
-    if (namespace.length == 0) {
-      throw new IllegalArgumentException(
-          "Cannot drop " + name + ": it is the catalog, not a namespace in it.");
-    }
+    refuseTop("drop", namespace);
     Identifier[] tables = listTables(namespace);
     String[][] children = listNamespaces(namespace);
     if (!cascade && tables.length + children.length > 0) {
@@ -400,9 +434,39 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
     return Objects.requireNonNull(warehouse, "the catalog is not initialized");
   }
 
-  private static List<String> parts(Identifier table) {
-    String[] parts = Arrays.copyOf(table.namespace(), table.namespace().length + 1);
-    parts[parts.length - 1] = table.name();
+  private void refuseTop(String verb, String[] namespace) {
+    if (isTop(namespace)) {
+      throw new IllegalArgumentException(
+          "Cannot %s %s: it is the catalog, not a namespace in it.".formatted(verb, name));
+    }
+  }
+
+  private boolean isTop(String[] namespace) {
+    return holder(folded(namespace)).isEmpty();
+  }
+
+  /**
+   * Where a namespace's tables are stored. {@code default} is another name for the top level,
+   * unless the warehouse has a namespace of that name.
+   */
+  private List<String> holder(List<String> namespace) {
+    return namespace.equals(List.of(DEFAULT)) && !warehouse().exists(Kind.NAMESPACE, namespace)
+        ? List.of()
+        : namespace;
+  }
+
+  /** The name that a table is stored under. */
+  private List<String> parts(Identifier table) {
+    return stored(folded(table));
+  }
+
+  private List<String> stored(List<String> table) {
+    return table.size() == 2 && holder(table.subList(0, 1)).isEmpty() ? table.subList(1, 2) : table;
+  }
+
+  private static List<String> folded(Identifier name) {
+    String[] parts = Arrays.copyOf(name.namespace(), name.namespace().length + 1);
+    parts[parts.length - 1] = name.name();
     return folded(parts);
   }
 

@@ -63,7 +63,7 @@ class CatalogTest {
     sql.rows("ALTER TABLE lake.shop.sales RENAME TO lake.shop.Sold");
 
     Sql other = new Sql(driver());
-    assertThat(other.rows("SHOW NAMESPACES IN lake")).containsExactly("['shop']");
+    assertThat(other.rows("SHOW NAMESPACES IN lake")).containsExactly("['default']", "['shop']");
     assertThat(other.rows("SHOW TABLES IN lake.shop")).containsExactly("['shop', 'sold', false]");
     assertThat(other.rows("SHOW TBLPROPERTIES lake.shop.sold"))
         .containsExactly("['team', 'it's us']");
@@ -82,6 +82,25 @@ class CatalogTest {
     sql.rows("DROP NAMESPACE lake.shop");
     assertThat(Sql.files(warehouse)).isEmpty();
     assertThat(Sql.files(EVENTS)).isEqualTo(data);
+  }
+
+  @Test
+  @Tag("every-line")
+  void hasADefaultNamespaceUnlessOneIsStored() {
+    sql.rows("CREATE NAMESPACE IF NOT EXISTS lake.default");
+    sql.rows("CREATE TABLE lake.default.t USING skim LOCATION '%s'", Tables.DAYS);
+    sql.rows("USE lake");
+    assertThat(sql.rows("SELECT * FROM t UNION ALL SELECT * FROM DEFAULT.t")).hasSize(20);
+    assertThat(sql.rows("SELECT path FROM lake.default.t.files")).hasSize(1);
+    assertThat(sql.rows("SHOW TABLES IN default")).containsExactly("['default', 't', false]");
+    assertThatThrownBy(() -> sql.rows("DROP NAMESPACE lake.default CASCADE"))
+        .hasMessageContaining("it is the catalog");
+
+    new Warehouse(warehouse.toString(), new Configuration())
+        .create(Warehouse.Kind.NAMESPACE, List.of("default"), Entry.of(null, Map.of()));
+    sql.rows("CREATE TABLE lake.default.t USING skim LOCATION '%s'", EVENTS);
+    assertThat(sql.rows("SELECT (SELECT count(*) FROM t), count(*) FROM default.t"))
+        .containsExactly("[10, 4000]");
   }
 
   @Test
@@ -186,13 +205,13 @@ class CatalogTest {
             "PATH_NOT_FOUND",
             "REPLACE TABLE lake.shop.sales USING skim OPTIONS (fs.s3a.secret.key 'x')" + at,
             "looks like a credential",
-            "CREATE OR REPLACE TABLE lake.shop.sales" + at + " AS SELECT 1 a",
-            "only reads",
+            "CREATE OR REPLACE TABLE lake.shop.sales" + at + " AS SELECT * FROM lake.shop.sales",
+            "UNSUPPORTED_OVERWRITE",
             "ALTER TABLE lake.shop.sales SET TBLPROPERTIES ('option.topNEnabled' = 'maybe')",
             "option topNEnabled",
             "ALTER TABLE lake.shop.sales SET TBLPROPERTIES ('option.fs.azure.sas.c.a' = 'x')",
             "looks like a credential",
-            "ALTER TABLE lake.shop.sales ADD COLUMN b INT",
+            "ALTER TABLE lake.shop.sales DROP COLUMN day",
             "Cannot change the columns")
         .forEach(
             (statement, cause) ->

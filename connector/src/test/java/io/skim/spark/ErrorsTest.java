@@ -121,22 +121,4 @@ class ErrorsTest {
         .filter(Objects::nonNull)
         .toList();
   }
-
-  @Test
-  void refusesEveryWriteAndTouchesNothing() {
-    Path table = Disk.copyOf(DAYS);
-    List<Path> before = Disk.files(table);
-    lake.view("t", table);
-
-    for (String mode : List.of("overwrite", "append", "errorifexists", "ignore")) {
-      assertMessageOf(
-              () -> lake.skim().range(1).write().format("skim").mode(mode).save(table.toString()))
-          .contains("only reads", "\"parquet\"");
-    }
-    for (String insert : List.of("INTO", "OVERWRITE")) {
-      assertMessageOf(() -> lake.skim().sql("INSERT " + insert + " t VALUES (1, 1, 1)"))
-          .contains("only reads");
-    }
-    assertThat(Disk.files(table)).isEqualTo(before);
-  }
 }

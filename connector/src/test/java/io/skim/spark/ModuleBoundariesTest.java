@@ -41,6 +41,7 @@ class ModuleBoundariesTest {
                       "read",
                       "plan",
                       "scan",
+                      "write",
                       "table",
                       "rules.analysis",
                       "rules.optimizer",

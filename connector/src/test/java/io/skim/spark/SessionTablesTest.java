@@ -18,7 +18,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
@@ -144,8 +143,6 @@ class SessionTablesTest {
     if (Lake.isAtLeast("4.0")) {
       assertThatThrownBy(() -> sql.rows(replace, "", "/no/such/place"))
           .hasMessageContaining("PATH_NOT_FOUND");
-      assertThatThrownBy(() -> sql.rows(replace, "(day INT, id BIGINT)", EVENTS))
-          .hasMessageContaining("(id BIGINT,day INT)");
     }
     assertThat(sql.rows("SELECT * FROM d")).containsExactly("[1]");
     sql.rows(replace, "", Tables.DAYS);
@@ -166,54 +163,11 @@ class SessionTablesTest {
   }
 
   @Test
-  @Tag("every-line")
-  void letsNoWriteReachTheFiles() throws IOException {
-    Path path = lake.write("SELECT id FROM range(5)", 10);
-    List<Path> before = Sql.files(path);
-    sql.rows("CREATE TABLE t USING skim LOCATION '%s'", path);
-    sql.rows("CREATE TABLE d USING parquet AS SELECT 1 a");
-    for (int loaded = 0; loaded < 2; loaded++) {
-      for (String write :
-          List.of(
-              "INSERT INTO t VALUES (9)",
-              "INSERT OVERWRITE t VALUES (9)",
-              "TRUNCATE TABLE t",
-              "DELETE FROM t",
-              "INSERT OVERWRITE skim.`" + path + "` VALUES (9)",
-              "INSERT OVERWRITE DIRECTORY '" + path + "' USING skim SELECT 9",
-              "CREATE TABLE u USING skim LOCATION '" + path + "' AS SELECT 9",
-              "CREATE TABLE u (id BIGINT) USING skim")) {
-        assertThatThrownBy(() -> sql.rows(write))
-            .as(write)
-            .isInstanceOfAny(
-                AnalysisException.class,
-                UnsupportedOperationException.class,
-                IllegalArgumentException.class);
-      }
-      assertThat(sql.rows("SELECT sum(id) FROM t")).containsExactly("[10]");
-    }
-    assertThatThrownBy(
-            () ->
-                lake.skim().range(1).write().format("skim").mode("overwrite").save(path.toString()))
-        .hasMessageContaining("only reads");
-    if (Lake.isAtLeast("4.1")) {
-      assertThatThrownBy(
-              () -> lake.skim().range(1).write().format("skim").mode("overwrite").saveAsTable("d"))
-          .hasMessageContaining("only reads");
-    }
-    assertThatThrownBy(() -> lake.skim().readStream().format("skim").load(path.toString()))
-        .hasMessageContaining("Cannot stream");
-    assertThat(sql.rows("SELECT * FROM d")).containsExactly("[1]");
-    sql.rows("DROP TABLE t PURGE");
-    assertThat(Sql.files(path)).isEqualTo(before);
-  }
-
-  @Test
   void readsAndRefusesWritesWhereNoRuleReplacesTheRelation() {
     SparkSession session = lake.skim();
     SkimRelation relation =
         new SkimRelation(
-            TableResolver.fromOptions(session, Map.of("path", EVENTS.toString()), null));
+            session, TableResolver.fromOptions(session, Map.of("path", EVENTS.toString()), null));
     Attribute name =
         new AttributeReference(
             "name",
@@ -227,6 +181,6 @@ class SessionTablesTest {
     assertThat(rows.count()).isEqualTo(1);
     assertThat(rows.getNumPartitions()).isEqualTo(1);
     assertThatThrownBy(() -> relation.insert(session.emptyDataFrame(), true))
-        .hasMessageContaining("only reads");
+        .hasMessageContaining("spark.sql.extensions");
   }
 }

@@ -2,8 +2,11 @@ package io.skim.spark.internal.bridge;
 
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
+import java.lang.reflect.Parameter;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
+import scala.Product;
 
 /** Constructs Spark's case classes, to which each release may add parameters with defaults. */
 public final class CaseClasses {
@@ -11,10 +14,7 @@ public final class CaseClasses {
 
   /** Calls the constructor with the leading arguments, and Scala's defaults for the rest. */
   public static <T> T construct(Class<T> type, Object... leading) {
-    Constructor<?> primary =
-        Arrays.stream(type.getConstructors())
-            .max(Comparator.comparingInt(Constructor::getParameterCount))
-            .orElseThrow();
+    Constructor<?> primary = primary(type);
     Object[] arguments = Arrays.copyOf(leading, primary.getParameterCount());
     try {
       for (int i = leading.length; i < arguments.length; i++) {
@@ -26,6 +26,25 @@ public final class CaseClasses {
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("Cannot construct " + type.getName() + " on this Spark", e);
     }
+  }
+
+  /** A copy with another value for one parameter. */
+  @SuppressWarnings("unchecked")
+  public static <T extends Product> T with(T original, String parameter, Object value) {
+    List<String> names =
+        Arrays.stream(primary(original.getClass()).getParameters())
+            .map(Parameter::getName)
+            .toList();
+    Object[] arguments = new Object[original.productArity()];
+    Arrays.setAll(arguments, original::productElement);
+    arguments[names.indexOf(parameter)] = value;
+    return (T) construct(original.getClass(), arguments);
+  }
+
+  private static Constructor<?> primary(Class<?> type) {
+    return Arrays.stream(type.getConstructors())
+        .max(Comparator.comparingInt(Constructor::getParameterCount))
+        .orElseThrow();
   }
 
   private static Method defaultOf(Class<?> type, int parameter) throws NoSuchMethodException {

@@ -64,6 +64,11 @@ public final class PathWatch {
     return entry != before;
   }
 
+  /** Makes every watch of the location fire. */
+  public void fire() {
+    frame.unpersist();
+  }
+
   private Object entry() {
     // Tables are looked up during analysis, where Spark's test mode forbids planning otherwise.
     return AnalysisHelper$.MODULE$.allowInvokingTransformsInAnalyzer(

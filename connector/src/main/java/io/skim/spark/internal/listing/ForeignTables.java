@@ -9,16 +9,20 @@ import java.nio.file.AccessDeniedException;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.AccessControlException;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses to read the files of a Delta, Iceberg or Hudi table plainly. Those formats keep files
- * whose rows have been deleted, and only their logs say which.
+ * Refuses to read the files of a Delta, Iceberg or Hudi table plainly, and to change them. Those
+ * formats keep files whose rows have been deleted, and only their logs say which.
  */
 final class ForeignTables {
   private static final Pattern ICEBERG_METADATA = Pattern.compile(".*\\.metadata\\.json(\\.gz)?");
@@ -60,16 +64,9 @@ final class ForeignTables {
    */
   void refuseIn(DirectoryFileIndex listed) throws IOException {
     Markers markers = listed.markers();
-    if (markers.has(Markers.DELTA_LOG)) {
-      throw refusal(Format.DELTA, "holds the log of");
-    }
-    if (markers.has(Markers.HUDI_TIMELINE) || markers.has(Markers.HUDI_PARTITION)) {
-      throw refusal(Format.HUDI, "holds the metadata of");
-    }
-    if (markers.has(Markers.ICEBERG_METADATA)
-        && Scala.list(listed.leafFiles().keys()).stream()
-            .anyMatch(ForeignTables::isIcebergMetadata)) {
-      throw refusal(Format.ICEBERG, "holds the metadata of");
+    Format seen = seenIn(listed);
+    if (seen != null) {
+      throw refusal(seen, seen == Format.DELTA ? "holds the log of" : "holds the metadata of");
     }
     Set<Suspect> suspects = new LinkedHashSet<>();
     for (Path path : table.paths()) {
@@ -82,14 +79,50 @@ final class ForeignTables {
         suspectAbove(path, file, suspects);
       }
     }
-    probe(suspects);
+    probe(suspects, this::readRefusal);
+  }
+
+  private static @Nullable Format seenIn(DirectoryFileIndex listed) {
+    Markers markers = listed.markers();
+    if (markers.has(Markers.DELTA_LOG)) {
+      return Format.DELTA;
+    }
+    if (markers.has(Markers.HUDI_TIMELINE) || markers.has(Markers.HUDI_PARTITION)) {
+      return Format.HUDI;
+    }
+    return markers.has(Markers.ICEBERG_METADATA)
+            && Scala.list(listed.leafFiles().keys()).stream()
+                .anyMatch(ForeignTables::isIcebergMetadata)
+        ? Format.ICEBERG
+        : null;
+  }
+
+  /** Refuses a write to such a table, or to a directory that looks like a part of it. */
+  void refuseWrite() throws IOException {
+    Set<Suspect> suspects = new LinkedHashSet<>();
+    for (Path path : table.paths()) {
+      suspectAll(path, suspects);
+      suspectAbove(path, false, suspects);
+      // Hudi's partitions need not have a name with an equals sign.
+      Stream.iterate(path, Objects::nonNull, Path::getParent)
+          .forEach(above -> suspects.add(new Suspect(Format.HUDI, above)));
+    }
+    probe(suspects, found -> writeRefusal(found.format(), Storage.display(found.root()) + " is"));
+  }
+
+  /** Refuses to delete a directory that has such a table anywhere in it. */
+  void refuseDelete(DirectoryFileIndex listed) {
+    Format seen = seenIn(listed);
+    if (seen != null) {
+      throw writeRefusal(seen, "it holds");
+    }
   }
 
   /** For a table whose directories have not been listed. */
   void refuseAtRoots() throws IOException {
     Set<Suspect> suspects = new LinkedHashSet<>();
     table.paths().forEach(path -> suspectAll(path, suspects));
-    probe(suspects);
+    probe(suspects, this::readRefusal);
   }
 
   private static void suspectAll(Path directory, Set<Suspect> suspects) {
@@ -99,10 +132,7 @@ final class ForeignTables {
   }
 
   private static void suspectAbove(Path path, boolean file, Set<Suspect> suspects) {
-    Path base = file ? path.getParent() : path;
-    while (base.getName().contains("=")) {
-      base = base.getParent();
-    }
+    Path base = WriteTarget.abovePartitions(file ? path.getParent() : path);
     if (!base.equals(path)) {
       suspects.add(new Suspect(Format.DELTA, base));
     }
@@ -116,7 +146,8 @@ final class ForeignTables {
     }
   }
 
-  private void probe(Set<Suspect> suspects) throws IOException {
+  private void probe(Set<Suspect> suspects, Function<Suspect, RuntimeException> refusal)
+      throws IOException {
     List<Suspect> all = List.copyOf(suspects);
     IoPool.forEach(
         all.size(),
@@ -124,8 +155,7 @@ final class ForeignTables {
         i -> {
           Suspect suspect = all.get(i);
           if (isTable(suspect)) {
-            throw refusal(
-                suspect.format(), "has files of " + Storage.display(suspect.root()) + ", which is");
+            throw refusal.apply(suspect);
           }
         });
   }
@@ -148,6 +178,16 @@ final class ForeignTables {
   private static boolean isIcebergMetadata(Path file) {
     return ICEBERG_METADATA.matcher(file.getName()).matches()
         && file.getParent().getName().equals(Markers.ICEBERG_METADATA);
+  }
+
+  private IllegalArgumentException writeRefusal(Format format, String subject) {
+    return new IllegalArgumentException(
+        "Cannot write to %s: %s %s table, whose log would not know of the change. Use format(\"%s\")."
+            .formatted(table, subject, format.title, format.source));
+  }
+
+  private IllegalArgumentException readRefusal(Suspect found) {
+    return refusal(found.format(), "has files of " + Storage.display(found.root()) + ", which is");
   }
 
   private IllegalArgumentException refusal(Format format, String relation) {

@@ -17,17 +17,22 @@ import scala.Option;
 import scala.collection.mutable.LinkedHashMap;
 
 /** A table's files by its layout, as a file index of Spark's. A refresh asks the layouts again. */
-public final class LayoutFileIndex extends PartitioningAwareFileIndex implements Listing.Holder {
+public class LayoutFileIndex extends PartitioningAwareFileIndex implements Listing.Holder {
   private final Location table;
   private final Layouts layouts = new Layouts();
   private LoadedTable latest;
   private boolean stale;
 
-  public LayoutFileIndex(Location table) {
+  /**
+   * Lists the table.
+   *
+   * @param declaredPartitions its partition columns, if it has no files to tell them
+   */
+  protected LayoutFileIndex(Location table, StructType declaredPartitions) {
     // Options that filter files are the layout's to apply.
     super(table.session(), Scala.<String, String>map(Map.of()), Option.empty(), NoopCache$.MODULE$);
     this.table = table;
-    this.latest = new LoadedTable(table, layouts.load(table));
+    this.latest = LoadedTable.first(table, layouts.load(table), declaredPartitions);
   }
 
   /** What the layout gave at the last load or refresh. */
@@ -40,9 +45,14 @@ public final class LayoutFileIndex extends PartitioningAwareFileIndex implements
     return latest;
   }
 
+  /** Has the files listed again when they are next needed. */
+  public synchronized void outdate() {
+    stale = true;
+  }
+
   @Override
   public synchronized void refresh() {
-    stale = true;
+    outdate();
     current();
   }
 

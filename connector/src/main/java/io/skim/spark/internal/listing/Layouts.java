@@ -80,6 +80,21 @@ final class Layouts {
     }
   }
 
+  /** Fails if a plug-in says which files a table has, as a write would not tell it of its own. */
+  void refuseWrite(Location table) {
+    String name = table.options().get(OPTION);
+    Layout chosen = name == null ? hive : named(name);
+    for (Layout layout : byName.values()) {
+      if (!layout.equals(hive)
+          && !layout.equals(stream)
+          && (layout.equals(chosen) || claims(layout, table))) {
+        throw new IllegalArgumentException(
+            "Cannot write to %s: it has layout %s, which skim only reads. Write with that format's own writer."
+                .formatted(table, layout.name()));
+      }
+    }
+  }
+
   private static Snapshot load(Layout layout, Location table) throws IOException {
     try {
       return Objects.requireNonNull(layout.load(table), "it gave no snapshot");

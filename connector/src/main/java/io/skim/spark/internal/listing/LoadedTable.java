@@ -32,12 +32,14 @@ public final class LoadedTable {
   private scala.collection.immutable.@Nullable Map<Path, FileStatus[]> filesByFirst;
 
   /** The table's first load, which settles its columns. */
-  LoadedTable(Location table, Listing.Origin origin) {
-    this(
-        table,
-        origin,
-        origin.snapshot().partitionSchema(),
-        origin.snapshot().schema().orElse(null));
+  static LoadedTable first(Location table, Listing.Origin origin, StructType declaredPartitions) {
+    StructType partitions = origin.snapshot().partitionSchema();
+    if (partitions.isEmpty()
+        && !declaredPartitions.isEmpty()
+        && origin.snapshot().partitions().stream().allMatch(each -> each.files().isEmpty())) {
+      partitions = declaredPartitions;
+    }
+    return new LoadedTable(table, origin, partitions, origin.snapshot().schema().orElse(null));
   }
 
   private LoadedTable(

@@ -1,29 +1,48 @@
 package io.skim.spark.internal.table;
 
+import io.skim.spark.internal.bridge.CaseClasses;
 import io.skim.spark.internal.bridge.PathWatch;
 import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.internal.bridge.Spark40;
 import io.skim.spark.internal.listing.StorageSource;
+import io.skim.spark.internal.listing.WriteTarget;
 import io.skim.spark.internal.scan.ScannedTable;
 import io.skim.spark.internal.scan.SkimScanBuilder;
 import io.skim.spark.internal.storage.Storage;
+import io.skim.spark.internal.write.ClusterColumns;
+import io.skim.spark.internal.write.SkimFileFormat;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
+import org.apache.spark.sql.connector.catalog.CatalogV2Implicits;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.catalog.V2TableWithV1Fallback;
+import org.apache.spark.sql.connector.expressions.FieldReference;
+import org.apache.spark.sql.connector.expressions.LogicalExpressions;
+import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
 import org.apache.spark.sql.execution.datasources.v2.FileTable;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -36,12 +55,19 @@ import scala.Option;
  * that Spark refreshes a cached frame when it writes to the table's path, and knows its input
  * files.
  */
-public final class SkimTable extends FileTable implements SupportsMetadataColumns {
+public final class SkimTable extends FileTable
+    implements SupportsMetadataColumns, V2TableWithV1Fallback {
+  /**
+   * The name by which a stream knows any table, in the namespace {@code skim}. Spark refreshes that
+   * name after each batch, when the sink has already told the real table.
+   */
+  public static final String STREAMED = "<streamed>";
+
   private final SparkSession session;
   private final TableDefinition definition;
   private final @Nullable Label label;
   private final StorageSource storage;
-  private final Function<StorageSource, HadoopFsRelation> lister;
+  private final Function<SkimTable, HadoopFsRelation> lister;
   private @Nullable HadoopFsRelation relation;
 
   /**
@@ -55,7 +81,7 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
       SparkSession session,
       TableDefinition definition,
       @Nullable Label label,
-      Function<StorageSource, HadoopFsRelation> lister) {
+      Function<SkimTable, HadoopFsRelation> lister) {
     super(
         session,
         definition.options(),
@@ -74,10 +100,21 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
     return TableResolver.unlisted(session, definition, label);
   }
 
+  /** The table as one of Spark's catalog, not yet listed. */
+  public SkimTable declaring(Declaration declared) {
+    return TableResolver.unlisted(session, definition.with(declared), label);
+  }
+
   /** A watch on the location of a catalog's table. */
   public PathWatch watch() {
-    return new PathWatch(
-        session, definition.paths().stream().findFirst().orElseThrow(SkimTable::needsLocation));
+    return new PathWatch(session, location());
+  }
+
+  private String location() {
+    if (definition.paths().size() != 1) {
+      throw new IllegalArgumentException("Cannot use " + name() + " so: it must have one path.");
+    }
+    return definition.paths().get(0);
   }
 
   /** Ends an ANALYZE, which may have written the index again after DROP TABLE removed it. */
@@ -87,22 +124,55 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
     }
   }
 
-  /** The error for a table that would have data of its own. */
-  public static IllegalArgumentException needsLocation() {
-    return new IllegalArgumentException(
-        "Cannot have a skim table without a LOCATION: skim only reads files that are already there.");
+  /** The error for a write that skim's rules have not taken, and so not checked. */
+  public static UnsupportedOperationException needsRules() {
+    return new UnsupportedOperationException(
+        "Cannot write with skim in this session: set spark.sql.extensions=io.skim.spark.SkimExtensions, which checks each write.");
   }
 
-  /** The error for any attempt to write. */
-  public static UnsupportedOperationException onlyReads() {
-    return new UnsupportedOperationException(
-        "Cannot write with skim: it only reads. Write with format(\"parquet\"), and skim reads the result.");
+  /**
+   * The table as Spark's writer takes it.
+   *
+   * @param options of the write, with the table's own
+   */
+  public HadoopFsRelation target(Map<String, String> options) {
+    List<Path> roots = Scala.list(fileIndex().rootPaths());
+    if (roots.size() != 1) {
+      throw new IllegalArgumentException("Cannot write to " + name() + ": it has several paths.");
+    }
+    return target(roots.get(0), relation().partitionSchema(), dataSchema(), options);
+  }
+
+  /** The same for a new table, whose catalog alone says what it is. This lists nothing. */
+  public HadoopFsRelation newTarget(Map<String, String> options) {
+    SQLConf sql = session.sessionState().conf();
+    StructType partitions = definition.declaredPartitions(sql);
+    StructType all = Objects.requireNonNull(definition.schema()).asNullable();
+    Path root = WriteTarget.of(session, new Path(location()), options).directory();
+    return target(root, partitions, TableResolver.without(all, partitions, sql), options);
+  }
+
+  private HadoopFsRelation target(
+      Path root, StructType partitions, StructType data, Map<String, String> options) {
+    return new HadoopFsRelation(
+        new WrittenFiles(session, root, options, null),
+        partitions,
+        data,
+        definition.buckets(),
+        new SkimFileFormat(),
+        Scala.options(options),
+        session);
+  }
+
+  /** The table's read and write options, without its paths. */
+  public Map<String, String> options() {
+    return definition.options().asCaseSensitiveMap();
   }
 
   /** The table's schemas, files and options, in the form that Spark has for them. */
   public synchronized HadoopFsRelation relation() {
     if (relation == null) {
-      relation = lister.apply(storage);
+      relation = lister.apply(this);
     }
     return relation;
   }
@@ -210,14 +280,46 @@ public final class SkimTable extends FileTable implements SupportsMetadataColumn
   }
 
   @Override
-  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    throw onlyReads();
+  public Transform[] partitioning() {
+    List<Transform> all = new ArrayList<>();
+    for (String column : relation().partitionSchema().fieldNames()) {
+      all.add(LogicalExpressions.identity(FieldReference.column(column)));
+    }
+    if (definition.buckets().isDefined()) {
+      all.add(new CatalogV2Implicits.BucketSpecHelper(definition.buckets().get()).asTransform());
+    }
+    all.addAll(
+        Spark40.clusterBy(
+            ClusterColumns.declared(
+                label == null
+                    ? definition.options()
+                    : new CaseInsensitiveStringMap(label.properties()))));
+    return all.toArray(Transform[]::new);
   }
 
-  /** Spark asks for this only to insert into the table. */
+  /** The rules turn every write to the table into one by Spark's file writer. */
+  @Override
+  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    throw needsRules();
+  }
+
   @Override
   public Class<? extends FileFormat> fallbackFileFormat() {
-    throw onlyReads();
+    return SkimFileFormat.class;
+  }
+
+  /** What a stream reads or writes when it names the table: the table's directory. */
+  @Override
+  public CatalogTable v1Table() {
+    Map<String, String> options = new HashMap<>(options());
+    options.put("path", location());
+    return CaseClasses.construct(
+        CatalogTable.class,
+        new TableIdentifier(STREAMED, Option.apply("skim")),
+        CatalogTableType.EXTERNAL(),
+        DataSource.buildStorageFormatFromOptions(Scala.map(options)),
+        schema(),
+        Option.apply("skim"));
   }
 
   /** What Spark's class declares on Scala 2.12. */

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
@@ -25,10 +26,13 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.apache.spark.sql.util.SchemaUtils;
 import org.jspecify.annotations.Nullable;
-import scala.Option;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Makes every skim table: from read options, from a catalog's entry, or from a Spark relation. */
 public final class TableResolver {
+  private static final Logger LOG = LoggerFactory.getLogger(TableResolver.class);
+
   private TableResolver() {}
 
   /**
@@ -46,6 +50,7 @@ public final class TableResolver {
       SparkSession session,
       SkimTable.Label entry,
       @Nullable StructType schema,
+      Declaration declared,
       Path indexLocation) {
     Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     options.put(Setting.INDEX_LOCATION.option(), indexLocation.toString());
@@ -59,10 +64,12 @@ public final class TableResolver {
             });
     String location = entry.properties().get(TableCatalog.PROP_LOCATION);
     if (location == null) {
-      throw SkimTable.needsLocation();
+      throw new IllegalArgumentException(
+          "Cannot have %s without a LOCATION: this catalog keeps no data of its own."
+              .formatted(entry.name()));
     }
     options.put("path", location);
-    return unlisted(session, TableDefinition.of(options, schema), entry);
+    return unlisted(session, TableDefinition.of(options, schema).with(declared), entry);
   }
 
   /** The table of the files that Spark has already listed for its own reader. */
@@ -72,8 +79,9 @@ public final class TableResolver {
         new TableDefinition(
             roots.stream().map(Path::toString).toList(),
             new CaseInsensitiveStringMap(Scala.asGiven(listed.options())),
-            listed.schema());
-    return new SkimTable(listed.sparkSession(), definition, null, storage -> listed);
+            listed.schema(),
+            null);
+    return new SkimTable(listed.sparkSession(), definition, null, table -> listed);
   }
 
   static SkimTable unlisted(
@@ -82,21 +90,24 @@ public final class TableResolver {
         session,
         definition,
         label,
-        storage -> Passwords.hiddenIn(() -> list(session, definition, storage.current().conf())));
+        table -> Passwords.hiddenIn(() -> list(session, definition, table)));
   }
 
   /** Lists the files and settles the schema, with the checks that Spark makes for its reader. */
   private static HadoopFsRelation list(
-      SparkSession session, TableDefinition table, Configuration conf) {
+      SparkSession session, TableDefinition table, SkimTable owner) {
+    Configuration conf = owner.storage().conf();
     SQLConf sql = session.sessionState().conf();
     var options = Scala.options(table.options().asCaseSensitiveMap());
     LayoutFileIndex files =
-        new LayoutFileIndex(
-            Location.of(session, table.paths(), table.options(), table.schema(), conf));
+        new TableFiles(
+            owner,
+            Location.of(session, table.paths(), table.options(), table.schema(), conf),
+            table.declaredPartitions(sql));
     // Only a path that gave no file may be missing, so only those are looked up.
     List<String> unseen = files.current().emptyRoots().stream().map(Path::toString).toList();
     if (!unseen.isEmpty()) {
-      Spark43.paths(unseen, conf, false, new FileSourceOptions(options), true);
+      checkExist(unseen, table, conf);
     }
 
     StructType partitions = files.partitionSchema();
@@ -124,10 +135,23 @@ public final class TableResolver {
       }
     }
     return new HadoopFsRelation(
-        files, partitions, data.asNullable(), Option.empty(), format, options, session);
+        files, partitions, data.asNullable(), table.buckets(), format, options, session);
   }
 
-  private static StructType without(StructType schema, StructType partitions, SQLConf sql) {
+  /** A catalog that knows the columns has an empty table until its directory is written. */
+  private static void checkExist(List<String> paths, TableDefinition table, Configuration conf) {
+    var options = new FileSourceOptions(Scala.options(table.options().asCaseSensitiveMap()));
+    try {
+      Spark43.paths(paths, conf, false, options, true);
+    } catch (Exception e) {
+      if (!(e instanceof AnalysisException) || table.declared() == null || table.schema() == null) {
+        throw e;
+      }
+      LOG.warn("{} does not exist, so its table has no rows", Storage.describe(paths));
+    }
+  }
+
+  static StructType without(StructType schema, StructType partitions, SQLConf sql) {
     return ReadSchema.struct(
         Arrays.stream(schema.fields())
             .filter(

@@ -1,52 +1,97 @@
 package io.skim.spark.internal.rules.analysis;
 
 import io.skim.spark.internal.bridge.Scala;
-import io.skim.spark.internal.table.SkimTable;
-import io.skim.spark.internal.table.catalog.SkimOnly;
-import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
-import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.catalyst.plans.logical.CreateTable;
-import org.apache.spark.sql.catalyst.plans.logical.CreateTableAsSelect;
+import io.skim.spark.internal.bridge.Trees;
+import io.skim.spark.internal.listing.WriteTarget;
+import io.skim.spark.internal.storage.Storage;
+import io.skim.spark.internal.table.Reads;
+import io.skim.spark.internal.write.ClusterColumns;
+import io.skim.spark.internal.write.SkimFileFormat;
+import java.util.Map;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.ReplaceTable;
-import org.apache.spark.sql.catalyst.plans.logical.ReplaceTableAsSelect;
-import org.apache.spark.sql.catalyst.plans.logical.TableSpecBase;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
+import org.apache.spark.sql.errors.QueryCompilationErrors;
+import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 
-/**
- * Fails, before they run, the statements that would make a skim table to write to. Spark would drop
- * a table that is to be replaced first, and find out only then that skim does not write.
- */
+/** Fails a write through skim that would lose rows or spoil a table, before it touches anything. */
 public final class RefuseWrites extends AbstractFunction1<LogicalPlan, BoxedUnit> {
+  private final SparkSession session;
+
+  public RefuseWrites(SparkSession session) {
+    this.session = session;
+  }
+
   @Override
   public BoxedUnit apply(LogicalPlan plan) {
-    if ((plan instanceof CreateTableAsSelect create && isSkim(create.name(), create.tableSpec()))
-        || (plan instanceof ReplaceTableAsSelect replace
-            && isSkim(replace.name(), replace.tableSpec()))) {
-      throw SkimTable.onlyReads();
-    }
-    // From 4.1, this is saveAsTable over a table that exists. Before, no rule sees that.
-    if (plan.nodeName().equals("SaveAsV1TableCommand")
-        && plan.productElement(0) instanceof CatalogTable table
-        && "skim".equalsIgnoreCase(Scala.orNull(table.provider()))) {
-      throw SkimTable.onlyReads();
-    }
-    // Spark would take such a table's directory for its own, and delete it with the table.
-    if ((plan instanceof CreateTable create && lacksLocation(create.name(), create.tableSpec()))
-        || (plan instanceof ReplaceTable replace
-            && lacksLocation(replace.name(), replace.tableSpec()))) {
-      throw SkimTable.needsLocation();
+    // A statement with several INSERT clauses is a union of them.
+    for (LogicalPlan statement :
+        Trees.topmost(plan, node -> !(node instanceof Union || node instanceof WithCTE))) {
+      if (statement instanceof InsertIntoHadoopFsRelationCommand write
+          && write.fileFormat() instanceof SkimFileFormat) {
+        check(write);
+      }
     }
     return BoxedUnit.UNIT;
   }
 
-  private static boolean lacksLocation(LogicalPlan name, TableSpecBase table) {
-    return isSkim(name, table) && table.location().isEmpty();
+  private void check(InsertIntoHadoopFsRelationCommand write) {
+    Map<String, String> options = Scala.asGiven(write.options());
+    ClusterColumns.of(options)
+        .resolve(
+            Scala.list(write.outputColumns()),
+            Scala.<Attribute>list(write.partitionColumns()).stream().map(Attribute::name).toList(),
+            write.bucketSpec().isDefined());
+    WriteTarget target = WriteTarget.of(session, write.outputPath(), options);
+    if ((write.mode() == SaveMode.Ignore || write.mode() == SaveMode.ErrorIfExists)
+        && target.exists()) {
+      return;
+    }
+    boolean deletesFirst = RefuseOverwrites.deletesFirst(write);
+    target.refuseForeign();
+    target.refuseSink(deletesFirst && write.staticPartitions().isEmpty());
+    if (deletesFirst) {
+      Path deleted = RefuseOverwrites.deleted(session, write);
+      if (Reads.reaches(session, write.query(), deleted)) {
+        throw RefuseOverwrites.refusal(deleted, write.catalogTable());
+      }
+      WriteTarget.of(session, deleted, options).refuseForeignBelow();
+    }
   }
 
-  private static boolean isSkim(LogicalPlan name, TableSpecBase table) {
-    return "skim".equalsIgnoreCase(Scala.orNull(table.provider()))
-        || (name instanceof ResolvedIdentifier resolved && resolved.catalog() instanceof SkimOnly);
+  /**
+   * Checks a CREATE or REPLACE TABLE AS SELECT, which empties the new table's location.
+   *
+   * @param replaced the location of the table that has the name now, or null
+   * @param overwrites whether the user has asked to overwrite that very path
+   */
+  static void checkNewTable(
+      SparkSession session,
+      WriteTarget target,
+      @Nullable Path replaced,
+      boolean overwrites,
+      LogicalPlan query) {
+    if (replaced != null && Reads.holdsAny(replaced, Reads.roots(query))) {
+      throw RefuseOverwrites.refusal(replaced, Option.empty());
+    }
+    if (!overwrites
+        && !target.directory().equals(replaced)
+        && !session.sessionState().conf().allowNonEmptyLocationInCTAS()
+        && target.isOccupied()) {
+      throw Scala.raise(
+          QueryCompilationErrors.createTableAsSelectWithNonEmptyDirectoryError(
+              Storage.display(target.directory())));
+    }
+    if (Reads.reaches(session, query, target.directory())) {
+      throw RefuseOverwrites.refusal(target.directory(), Option.empty());
+    }
   }
 }

@@ -2,9 +2,10 @@ package io.skim.spark.internal.rules.analysis;
 
 import io.skim.spark.internal.bridge.CaseClasses;
 import io.skim.spark.internal.bridge.Scala;
-import io.skim.spark.internal.bridge.Spark40;
 import io.skim.spark.internal.bridge.Trees;
 import io.skim.spark.internal.storage.Storage;
+import io.skim.spark.internal.table.ParquetRelations;
+import io.skim.spark.internal.table.Reads;
 import io.skim.spark.internal.table.SkimTable;
 import io.skim.spark.internal.table.TableResolver;
 import io.skim.spark.internal.table.catalog.OneTableCatalog;
@@ -13,21 +14,19 @@ import io.skim.spark.internal.table.reports.MetadataTable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedTable;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedTableOrView;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.View;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.V1Table;
@@ -39,16 +38,23 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
- * Resolves {@code skim.`path`} and metadata tables, and makes a skim table in the session catalog
- * the same on every Spark line: a V1 table to Spark's commands, and a V2 table to queries.
+ * Resolves {@code skim.`path`} and metadata tables, and makes a skim table in the session catalog a
+ * V1 table on every Spark line.
  */
 public final class ResolveSkimTables extends Rule<LogicalPlan> {
-  private static final String SESSION_CATALOG = "spark_catalog";
-
   private final SparkSession session;
 
   public ResolveSkimTables(SparkSession session) {
     this.session = session;
+  }
+
+  /** Whether a session has skim's rules. */
+  public static boolean isInstalled(SparkSession session) {
+    return session
+        .sessionState()
+        .analyzer()
+        .extendedResolutionRules()
+        .exists(ResolveSkimTables.class::isInstance);
   }
 
   @Override
@@ -68,26 +74,7 @@ public final class ResolveSkimTables extends Rule<LogicalPlan> {
     if (plan instanceof LogicalRelation v1
         && v1.relation() instanceof SkimRelation relation
         && v1.catalogTable().isDefined()) {
-      // A table that has been loaded again may have other columns than Spark remembers.
-      SkimTable table = relation.table();
-      LogicalPlan columns =
-          table.schema().equals(relation.schema())
-              ? v1
-              : DataSourceV2Relation.create(table, Option.empty(), Option.empty());
-      return relation(
-          table,
-          v1.catalogTable().get(),
-          Scala.list(columns.output()),
-          CaseInsensitiveStringMap.empty());
-    }
-    if (plan instanceof DataSourceV2Relation v2
-        && v2.table() instanceof SkimTable table
-        && v2.catalog().exists(ResolveSkimTables::isSparksOwn)
-        && v2.identifier().isDefined()) {
-      // From 4.0 Spark asks for the table anew in each statement, which would list it each time.
-      CatalogTable metadata = metadata(v2.identifier().get());
-      Spark40.remember(catalog(), metadata, new SkimRelation(table));
-      return relation(table, metadata, Scala.list(v2.output()), v2.options());
+      return SessionRelations.of(session, v1, relation);
     }
     if (plan instanceof DataSourceV2Relation v2
         && (v2.table() instanceof SkimTable || v2.table() instanceof MetadataTable)
@@ -104,15 +91,24 @@ public final class ResolveSkimTables extends Rule<LogicalPlan> {
     }
     if (plan instanceof ResolvedTable v2
         && v2.table() instanceof SkimTable
-        && isSparksOwn(v2.catalog())) {
-      return ResolvedTable.create(
-          v2.catalog(), v2.identifier(), new V1Table(metadata(v2.identifier())));
+        && SessionTables.isSparksOwn(v2.catalog())) {
+      CatalogTable metadata = SessionTables.metadata(session, v2.identifier());
+      return ResolvedTable.create(v2.catalog(), v2.identifier(), new V1Table(metadata));
     }
     if (plan instanceof UnresolvedRelation relation && !relation.isStreaming()) {
-      Table table = find(Scala.list(relation.multipartIdentifier()), relation.options());
+      List<String> name = Scala.list(relation.multipartIdentifier());
+      if (name.equals(List.of("skim", SkimTable.STREAMED))) {
+        return LocalRelation.fromExternalRows(Scala.nil(), Scala.nil());
+      }
+      Table table = find(name, relation.options());
       return table == null
           ? null
           : DataSourceV2Relation.create(table, Option.empty(), Option.empty());
+    }
+    if (plan instanceof InsertIntoStatement insert
+        && insert.table() instanceof UnresolvedRelation name
+        && resolve(name) instanceof DataSourceV2Relation path) {
+      return CaseClasses.with(insert, "table", path);
     }
     if (plan instanceof UnresolvedTableOrView name) {
       return forCommand(Scala.list(name.multipartIdentifier()));
@@ -130,13 +126,15 @@ public final class ResolveSkimTables extends Rule<LogicalPlan> {
             .analyzer()
             .execute(
                 new UnresolvedRelation(Scala.seq(name), CaseInsensitiveStringMap.empty(), false));
-    while (plan instanceof SubqueryAlias || plan instanceof View) {
+    boolean isView = false;
+    // Outside a view, a projection only pads CHAR columns.
+    while (plan instanceof SubqueryAlias
+        || plan instanceof View
+        || (plan instanceof Project && !isView)) {
+      isView |= plan instanceof View;
       plan = plan.children().head();
     }
-    return plan instanceof DataSourceV2Relation relation
-            && relation.table() instanceof SkimTable table
-        ? table
-        : null;
+    return Reads.table(plan);
   }
 
   /** The table for a name that no catalog knows. */
@@ -153,7 +151,12 @@ public final class ResolveSkimTables extends Rule<LogicalPlan> {
     }
     MetadataTable.Kind kind = MetadataTable.Kind.named(name.get(1));
     SkimTable parent = kind == null ? null : table(session, name.subList(0, 1));
-    return kind == null || parent == null ? null : new MetadataTable(parent, kind);
+    if (kind != null && parent == null) {
+      parent = ParquetRelations.named(session, name.subList(0, 1));
+    }
+    return kind == null || parent == null
+        ? null
+        : new MetadataTable(parent, kind, name.subList(0, 1));
   }
 
   private @Nullable LogicalPlan forCommand(List<String> name) {
@@ -164,44 +167,5 @@ public final class ResolveSkimTables extends Rule<LogicalPlan> {
             new OneTableCatalog("skim", table, () -> session.catalog().refreshByPath(name.get(1))),
             Identifier.of(new String[] {name.get(0)}, Storage.display(name.get(1))),
             table);
-  }
-
-  /** One relation however the table was found, so that Spark's cache knows it again. */
-  private LogicalPlan relation(
-      SkimTable table,
-      CatalogTable metadata,
-      List<Attribute> output,
-      CaseInsensitiveStringMap options) {
-    Runnable refresh =
-        () -> {
-          catalog().invalidateCachedTable(metadata.identifier());
-          // A cached frame holds a table of its own, which may be from an earlier load.
-          session.catalog().refreshByPath(new Path(metadata.location()).toString());
-        };
-    return CaseClasses.construct(
-        DataSourceV2Relation.class,
-        table,
-        Scala.seq(output),
-        Option.apply(new OneTableCatalog(SESSION_CATALOG, table, refresh)),
-        Option.apply(
-            Identifier.of(new String[] {metadata.database()}, metadata.identifier().table())),
-        options);
-  }
-
-  static boolean isSparksOwn(CatalogPlugin catalog) {
-    return catalog.name().equalsIgnoreCase(SESSION_CATALOG)
-        && !(catalog instanceof OneTableCatalog);
-  }
-
-  private CatalogTable metadata(Identifier name) {
-    return catalog().getTempViewOrPermanentTableMetadata(v1Name(name));
-  }
-
-  static TableIdentifier v1Name(Identifier name) {
-    return new TableIdentifier(name.name(), Option.apply(name.namespace()[0]));
-  }
-
-  private SessionCatalog catalog() {
-    return session.sessionState().catalog();
   }
 }

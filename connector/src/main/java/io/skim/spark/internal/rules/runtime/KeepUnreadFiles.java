@@ -3,11 +3,10 @@ package io.skim.spark.internal.rules.runtime;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Trees;
 import io.skim.spark.internal.rules.analysis.RefuseOverwrites;
-import java.io.IOException;
+import io.skim.spark.internal.table.Reads;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
@@ -18,7 +17,6 @@ import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.sql.execution.command.DataWritingCommandExec;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
-import org.apache.spark.sql.execution.datasources.PartitioningUtils;
 
 /**
  * Stops a write that is about to delete a skim table which its query has yet to read. Spark checks
@@ -41,7 +39,8 @@ public final class KeepUnreadFiles extends Rule<SparkPlan> {
         && RefuseOverwrites.deletesFirst(write)) {
       List<Path> unread = new ArrayList<>();
       addUnread(command.child(), unread);
-      if (!unread.isEmpty() && RefuseOverwrites.holdsAny(deleted(write, command), unread)) {
+      if (!unread.isEmpty()
+          && Reads.holdsAny(RefuseOverwrites.deleted(command.session(), write), unread)) {
         throw RefuseOverwrites.refusal(write.outputPath(), write.catalogTable());
       }
     }
@@ -52,12 +51,11 @@ public final class KeepUnreadFiles extends Rule<SparkPlan> {
     if (plan instanceof QueryStageExec || plan instanceof AdaptiveSparkPlanExec) {
       return;
     }
-    if (plan instanceof InMemoryTableScanExec scan
-        && RefuseOverwrites.isUnfilledCache(scan.relation())) {
+    if (plan instanceof InMemoryTableScanExec scan && Reads.isUnfilledCache(scan.relation())) {
       addUnread(scan.relation().cachedPlan(), roots);
     }
     if (plan.children().isEmpty() && plan.logicalLink().isDefined()) {
-      roots.addAll(RefuseOverwrites.rootsReadBy(plan.logicalLink().get()));
+      roots.addAll(Reads.skimRoots(plan.logicalLink().get()));
     }
     Trees.children(plan).forEach(child -> addUnread(child, roots));
     for (Expression expression : Scala.<Expression>list(plan.expressions())) {
@@ -65,22 +63,6 @@ public final class KeepUnreadFiles extends Rule<SparkPlan> {
         SparkPlan query = ((ScalarSubquery) found).plan().child();
         addUnread(query instanceof AdaptiveSparkPlanExec whole ? whole.inputPlan() : query, roots);
       }
-    }
-  }
-
-  /** The directory that the write empties: its target, or the partition that it names. */
-  private static Path deleted(InsertIntoHadoopFsRelationCommand write, SparkPlan command) {
-    List<Attribute> named =
-        Scala.<Attribute>list(write.partitionColumns()).subList(0, write.staticPartitions().size());
-    String partition =
-        PartitioningUtils.getPathFragment(write.staticPartitions(), Scala.seq(named));
-    Path target = named.isEmpty() ? write.outputPath() : new Path(write.outputPath(), partition);
-    try {
-      return target
-          .getFileSystem(command.session().sessionState().newHadoopConfWithOptions(write.options()))
-          .makeQualified(target);
-    } catch (IOException e) {
-      throw Scala.raise(e);
     }
   }
 }

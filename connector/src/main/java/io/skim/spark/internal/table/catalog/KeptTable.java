@@ -20,4 +20,9 @@ public final class KeptTable {
     }
     return table;
   }
+
+  /** Has every table at the location listed again when it is next used. */
+  void outdateAll() {
+    watch.fire();
+  }
 }

@@ -3,6 +3,7 @@ package io.skim.spark.internal.table.catalog;
 import io.skim.spark.internal.bridge.Expressions;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Trees;
+import io.skim.spark.internal.table.Declaration;
 import io.skim.spark.internal.table.SkimTable;
 import java.util.HashMap;
 import java.util.List;
@@ -11,6 +12,8 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -27,32 +30,52 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
- * A skim table in the session catalog. The rules put the table itself in its place. It is not a
- * HadoopFsRelation, whose files Spark deletes for an overwrite before it asks the format anything.
+ * A skim table as the session catalog remembers it. The rules put a file relation in its place.
+ * Where they are not installed it can be read but not written, since nothing would check the write.
  */
 public final class SkimRelation extends BaseRelation implements CatalystScan, InsertableRelation {
-  // The first load, which gave Spark the schema. Every later one equals it.
+  private final SparkSession session;
+  // The first load. Every later one equals it.
   private final SkimTable first;
-  private final KeptTable kept;
+  private final StructType schema;
+  private @Nullable KeptTable kept;
 
-  public SkimRelation(SkimTable table) {
-    this.first = table;
+  /** The relation of a table that is listed now. */
+  public SkimRelation(SparkSession session, SkimTable table) {
+    this(session, table, table.schema());
     this.kept = new KeptTable(table);
   }
 
-  /** The table for a new statement. */
-  public SkimTable table() {
+  /** The same where Spark has the schema, and may be about to create the table's directory. */
+  public SkimRelation(SparkSession session, SkimTable table, StructType schema) {
+    this.session = session;
+    this.first = table;
+    this.schema = schema;
+  }
+
+  /** The files for a new statement. */
+  public synchronized KeptFiles files(CatalogTable metadata) {
+    if (kept == null) {
+      kept = new KeptTable(first.declaring(Declaration.of(metadata)));
+    }
+    return new KeptFiles(kept);
+  }
+
+  private synchronized SkimTable table() {
+    if (kept == null) {
+      kept = new KeptTable(first);
+    }
     return kept.current();
   }
 
   @Override
   public SQLContext sqlContext() {
-    return first.relation().sqlContext();
+    return session.sqlContext();
   }
 
   @Override
   public StructType schema() {
-    return first.schema();
+    return schema;
   }
 
   @Override
@@ -67,7 +90,7 @@ public final class SkimRelation extends BaseRelation implements CatalystScan, In
 
   @Override
   public void insert(Dataset<Row> data, boolean overwrite) {
-    throw SkimTable.onlyReads();
+    throw SkimTable.needsRules();
   }
 
   /** What Spark calls on Scala 2.13, if the rules are not installed. */
@@ -113,9 +136,7 @@ public final class SkimRelation extends BaseRelation implements CatalystScan, In
             .<NamedExpression>map(column -> byName.getOrDefault(column.name(), column))
             .toList();
     RDD<?> rows =
-        table
-            .relation()
-            .sparkSession()
+        session
             .sessionState()
             .executePlan(new Project(Scala.seq(wanted), plan), CommandExecutionMode.ALL())
             .toRdd();

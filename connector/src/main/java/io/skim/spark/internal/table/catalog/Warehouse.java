@@ -76,13 +76,18 @@ public final class Warehouse {
     }
   }
 
-  /** Adds an entry unless the name is taken, and tells whether it did. */
-  public boolean create(Kind kind, List<String> name, Entry entry) {
+  /** Fails if no entry can have the name. */
+  public static void checkName(List<String> name) {
     if (!isStorable(name)) {
       throw new IllegalArgumentException(
           "Cannot use the name '%s': each part must take 1 to %d characters once it is escaped."
               .formatted(String.join(".", name), MAX_NAME_LENGTH));
     }
+  }
+
+  /** Adds an entry unless the name is taken, and tells whether it did. */
+  public boolean create(Kind kind, List<String> name, Entry entry) {
+    checkName(name);
     return access("write", file(kind, name), path -> AtomicFiles.create(fs, path, entry.toJson()));
   }
 

@@ -1,6 +1,7 @@
 package io.skim.spark.internal.bridge;
 
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
@@ -10,6 +11,9 @@ import org.apache.spark.sql.catalyst.optimizer.BuildSide;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.dynamicpruning.PartitionPruning$;
@@ -34,6 +38,21 @@ public final class Spark40 {
   /** Has the session read a table through a relation from now on, until it is refreshed. */
   public static void remember(SessionCatalog catalog, CatalogTable table, BaseRelation relation) {
     // Spark reads every such table through V1, and so has cached it itself.
+  }
+
+  /** Whether Spark's catalog asks a table's provider for the table, as a save to a path does. */
+  public static boolean catalogAsksProviders() {
+    return false;
+  }
+
+  /** The transform of a CLUSTER BY with some paths, if there are any. */
+  public static List<Transform> clusterBy(List<List<String>> paths) {
+    return List.of();
+  }
+
+  /** The columns of an ALTER TABLE ... CLUSTER BY, if the change is one. */
+  public static Optional<NamedReference[]> clusterBy(TableChange change) {
+    return Optional.empty();
   }
 
   /** Adds a rule that sees a statement before Spark looks up its tables. */

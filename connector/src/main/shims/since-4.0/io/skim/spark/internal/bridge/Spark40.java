@@ -1,6 +1,7 @@
 package io.skim.spark.internal.bridge;
 
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.QualifiedTableName;
@@ -12,6 +13,11 @@ import org.apache.spark.sql.catalyst.optimizer.BuildSide;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.expressions.ClusterByTransform;
+import org.apache.spark.sql.connector.expressions.FieldReference;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation$;
@@ -41,6 +47,25 @@ public final class Spark40 {
     catalog.cacheTable(
         new QualifiedTableName(name.catalog().get(), table.database(), name.table()),
         LogicalRelation$.MODULE$.apply(relation, table));
+  }
+
+  /** Whether Spark's catalog asks a table's provider for the table, as a save to a path does. */
+  public static boolean catalogAsksProviders() {
+    return true;
+  }
+
+  /** The transform of a CLUSTER BY with some paths, if there are any. */
+  public static List<Transform> clusterBy(List<List<String>> paths) {
+    List<FieldReference> columns =
+        paths.stream().map(path -> new FieldReference(Scala.seq(path))).toList();
+    return paths.isEmpty() ? List.of() : List.of(new ClusterByTransform(Scala.seq(columns)));
+  }
+
+  /** The columns of an ALTER TABLE ... CLUSTER BY, if the change is one. */
+  public static Optional<NamedReference[]> clusterBy(TableChange change) {
+    return change instanceof TableChange.ClusterBy clusterBy
+        ? Optional.of(clusterBy.clusteringColumns())
+        : Optional.empty();
   }
 
   /** Adds a rule that sees a statement before Spark looks up its tables. */

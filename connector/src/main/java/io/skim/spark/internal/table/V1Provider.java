@@ -1,18 +1,13 @@
-package io.skim.spark.internal.bridge;
+package io.skim.spark.internal.table;
 
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.mapreduce.Job;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
+import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.internal.write.SkimFileFormat;
 import org.apache.spark.sql.SQLContext;
-import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.execution.datasources.FileFormat;
-import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
+import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.streaming.Sink;
 import org.apache.spark.sql.execution.streaming.Source;
 import org.apache.spark.sql.sources.BaseRelation;
-import org.apache.spark.sql.sources.CreatableRelationProvider;
 import org.apache.spark.sql.sources.RelationProvider;
 import org.apache.spark.sql.sources.SchemaRelationProvider;
 import org.apache.spark.sql.sources.StreamSinkProvider;
@@ -25,27 +20,20 @@ import scala.Tuple2;
 import scala.collection.immutable.Map;
 
 /**
- * A read-only format as Spark's first source API sees it. The session catalog reads tables through
- * that API, and every write that DataSourceV2 does not take ends up here, to be refused.
+ * The format as Spark's first source API sees it. The session catalog reads tables through that
+ * API, and all writes and streams go through it.
  *
- * <p>It is a {@link FileFormat} only because Spark fails on {@code skim.`path`} otherwise, before
- * any rule of skim's runs. Spark tries the other interfaces first, so it never uses it as one.
- * Methods that take a {@code Seq} come in pairs: Scala 2.12's signature, then Scala 2.13's.
+ * <p>Spark tries the other interfaces before that of a file format, so it uses this as one only to
+ * write. Methods that take a {@code Seq} come in pairs: Scala 2.12's signature, then Scala 2.13's.
  */
 @SuppressWarnings("MissingOverride")
-public abstract class V1Provider
-    implements RelationProvider,
-        SchemaRelationProvider,
-        CreatableRelationProvider,
-        StreamSourceProvider,
-        StreamSinkProvider,
-        FileFormat {
+public abstract class V1Provider extends SkimFileFormat
+    implements RelationProvider, SchemaRelationProvider, StreamSourceProvider, StreamSinkProvider {
+  private static final long serialVersionUID = 1;
+
   /** The relation for some read options, with a schema or with null to infer it. */
   protected abstract BaseRelation relation(
       SparkSession session, Map<String, String> options, @Nullable StructType schema);
-
-  /** The error for any attempt to write. */
-  protected abstract RuntimeException noWrites();
 
   @Override
   public BaseRelation createRelation(SQLContext context, Map<String, String> options) {
@@ -64,25 +52,12 @@ public abstract class V1Provider
     return relation(context.sparkSession(), options, schema);
   }
 
-  @Override
-  public BaseRelation createRelation(
-      SQLContext context, SaveMode mode, Map<String, String> options, Dataset<Row> data) {
-    throw noWrites();
-  }
-
-  @Override
-  public OutputWriterFactory prepareWrite(
-      SparkSession session, Job job, Map<String, String> options, StructType schema) {
-    throw noWrites();
-  }
-
-  /** Without this, Spark's own file sink would start a log among the data. */
   public Sink createSink(
       SQLContext context,
       Map<String, String> options,
       scala.collection.Seq<String> partitions,
       OutputMode mode) {
-    throw noWrites();
+    return SkimSink.open(context.sparkSession(), options, Scala.list(partitions), mode);
   }
 
   public Sink createSink(
@@ -90,25 +65,14 @@ public abstract class V1Provider
       Map<String, String> options,
       scala.collection.immutable.Seq<String> partitions,
       OutputMode mode) {
-    throw noWrites();
-  }
-
-  public Option<StructType> inferSchema(
-      SparkSession session, Map<String, String> options, scala.collection.Seq<FileStatus> files) {
-    throw noStreams();
-  }
-
-  public Option<StructType> inferSchema(
-      SparkSession session,
-      Map<String, String> options,
-      scala.collection.immutable.Seq<FileStatus> files) {
-    throw noStreams();
+    return SkimSink.open(context.sparkSession(), options, Scala.list(partitions), mode);
   }
 
   @Override
   public Tuple2<String, StructType> sourceSchema(
       SQLContext context, Option<StructType> schema, String provider, Map<String, String> options) {
-    throw noStreams();
+    var source = parquet(context, schema, options).sourceInfo();
+    return new Tuple2<>(source.name(), source.schema());
   }
 
   @Override
@@ -118,11 +82,20 @@ public abstract class V1Provider
       Option<StructType> schema,
       String provider,
       Map<String, String> options) {
-    throw noStreams();
+    return parquet(context, schema, options).createSource(checkpoint);
   }
 
-  private static UnsupportedOperationException noStreams() {
-    return new UnsupportedOperationException(
-        "Cannot stream with skim: it reads in batches. Stream with format(\"parquet\").");
+  /** A stream's source is Spark's own, so either name carries on from the other's checkpoint. */
+  private static DataSource parquet(
+      SQLContext context, Option<StructType> schema, Map<String, String> options) {
+    return new DataSource(
+        context.sparkSession(),
+        "parquet",
+        Scala.nil(),
+        schema,
+        Scala.nil(),
+        Option.empty(),
+        options,
+        Option.empty());
   }
 }

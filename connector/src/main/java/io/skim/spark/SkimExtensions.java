@@ -8,6 +8,7 @@ import io.skim.spark.internal.rules.analysis.IndexCommands;
 import io.skim.spark.internal.rules.analysis.MakeRefreshable;
 import io.skim.spark.internal.rules.analysis.RefuseOverwrites;
 import io.skim.spark.internal.rules.analysis.RefuseWrites;
+import io.skim.spark.internal.rules.analysis.ReloadForWrites;
 import io.skim.spark.internal.rules.analysis.ResolveSkimTables;
 import io.skim.spark.internal.rules.analysis.ResolveWrites;
 import io.skim.spark.internal.rules.analysis.SessionRelations;
@@ -34,7 +35,7 @@ public final class SkimExtensions implements SparkSessionExtensionsProvider {
       return BoxedUnit.UNIT;
     }
     Spark40.injectBeforeResolution(extensions, IndexCommands::new);
-    Spark40.injectBeforeResolution(extensions, ResolveWrites.Early::new);
+    Spark40.injectBeforeResolution(extensions, ReloadForWrites::new);
     extensions.injectResolutionRule(ResolveSkimTables::new);
     extensions.injectResolutionRule(ResolveWrites::new);
     extensions.injectResolutionRule(CreateSessionTables::new);

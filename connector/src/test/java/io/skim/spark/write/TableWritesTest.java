@@ -145,7 +145,9 @@ class TableWritesTest extends Writing {
     }
     assertThatThrownBy(() -> writer(4, 5).saveAsTable("t")).hasMessageContaining("ALREADY_EXISTS");
     writer(4, 5).mode("ignore").saveAsTable("t");
-    assertThat(all("t")).hasSize(4);
+    forget();
+    assertThat(sql.rows("SELECT _metadata.file_name FROM t WHERE _metadata.file_size > 0"))
+        .hasSize(4);
     writer(4, 5).mode("overwrite").saveAsTable("t");
     assertThat(all("t")).containsExactly("[0, 4]");
     sql.rows("CREATE OR REPLACE TABLE t (p INT, s STRING) USING skim PARTITIONED BY (p)");
@@ -173,6 +175,11 @@ class TableWritesTest extends Writing {
     assertThat(all(table)).containsExactly("[0, 0]", "[2, 0]", "[3, 1]");
     assertRefused(
         path, "by a condition", () -> rows(4, 5).writeTo(table).overwrite(col("p").equalTo(0)));
+    if (Lake.isAtLeast("4.0")) {
+      sql.rows(
+          "INSERT OVERWRITE %s WITH (partitionOverwriteMode = 'dynamic') VALUES (5, 1)", table);
+      assertThat(all(table)).containsExactly("[0, 0]", "[2, 0]", "[5, 1]");
+    }
     lake.set(MODE, "dynamic");
     rows(4, 5).writeTo(table).overwrite(lit(true));
     assertThat(all(table)).containsExactly("[4, 0]");
@@ -199,6 +206,11 @@ class TableWritesTest extends Writing {
         managed("t"),
         "column number",
         () -> rows(2, 3).drop("id").write().mode("append").saveAsTable("t"));
+    forget();
+    assertRefused(
+        managed("t"),
+        "column",
+        () -> rows(2, 3).drop("id").write().format("skim").mode("append").saveAsTable("t"));
   }
 
   /** The first release stored no partition columns, and on Spark 3.5 no schema either. */

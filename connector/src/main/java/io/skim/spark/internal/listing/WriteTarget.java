@@ -1,6 +1,7 @@
 package io.skim.spark.internal.listing;
 
 import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
 import io.skim.spark.internal.storage.Storage;
 import java.io.FileNotFoundException;
@@ -35,7 +36,9 @@ public final class WriteTarget {
   /** Fails on an option of skim's that is not valid, as the next read would. */
   public static WriteTarget of(SparkSession session, Path path, Map<String, String> options) {
     CaseInsensitiveStringMap folded = new CaseInsensitiveStringMap(options);
-    var unused = new Settings(session.sessionState().conf(), folded);
+    for (Setting setting : Setting.values()) {
+      Settings.number(setting, session.sessionState().conf(), folded);
+    }
     Configuration conf = session.sessionState().newHadoopConfWithOptions(Scala.map(options));
     FileSystem fs = access(() -> path.getFileSystem(conf));
     return new WriteTarget(

@@ -33,6 +33,7 @@ import org.apache.spark.sql.execution.command.CreateDataSourceTableAsSelectComma
 import org.apache.spark.sql.execution.command.CreateDataSourceTableCommand;
 import org.apache.spark.sql.execution.command.DropTableCommand;
 import org.apache.spark.sql.internal.SessionState;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
@@ -56,12 +57,12 @@ public final class CreateSessionTables extends Rule<LogicalPlan> {
   }
 
   private @Nullable LogicalPlan command(LogicalPlan plan) {
-    // Without a column list there is nothing to write to, and Spark's own way serves.
     if (plan instanceof CreateTable create
         && plan.resolved()
-        && isSkim(create.name(), create.tableSpec())
-        && !create.tableSchema().isEmpty()) {
-      return like(CaseClasses.with(create, "tableSpec", parquet(create.tableSpec())));
+        && isSkim(create.name(), create.tableSpec())) {
+      return infersSchema(create.tableSchema(), create.tableSpec())
+          ? null
+          : like(CaseClasses.with(create, "tableSpec", parquet(create.tableSpec())));
     }
     if (plan instanceof CreateTableAsSelect create && isSkim(create.name(), create.tableSpec())) {
       LogicalPlan command =
@@ -100,6 +101,15 @@ public final class CreateSessionTables extends Rule<LogicalPlan> {
                 provider == null
                     ? session.sessionState().conf().defaultDataSourceName()
                     : provider);
+  }
+
+  /** Whether a table only names files that are there, for which Spark's own way serves. */
+  private static boolean infersSchema(StructType columns, TableSpecBase table) {
+    if (columns.isEmpty() && table.location().isEmpty()) {
+      throw new IllegalArgumentException(
+          "Cannot have a skim table with neither columns nor a LOCATION.");
+    }
+    return columns.isEmpty();
   }
 
   private static TableSpec parquet(TableSpecBase table) {
@@ -181,11 +191,7 @@ public final class CreateSessionTables extends Rule<LogicalPlan> {
         TableResolver.fromOptions(session, options, null).relation();
       }
     }
-    if (replace.tableSchema().isEmpty()) {
-      if (spec.location().isEmpty()) {
-        throw new IllegalArgumentException(
-            "Cannot replace a table with one that has neither columns nor a LOCATION.");
-      }
+    if (infersSchema(replace.tableSchema(), spec)) {
       return null;
     }
     // The columns are a schema on Spark 3.5, and a list from 4.0.

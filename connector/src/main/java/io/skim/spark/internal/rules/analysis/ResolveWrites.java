@@ -20,7 +20,6 @@ import java.util.TreeMap;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -51,36 +50,6 @@ public final class ResolveWrites extends Rule<LogicalPlan> {
 
   public ResolveWrites(SparkSession session) {
     this.session = session;
-  }
-
-  /** Lets {@code writeTo} reach a table of Spark's catalog, which it refuses once it is cached. */
-  public static final class Early extends Rule<LogicalPlan> {
-    private final SparkSession session;
-
-    public Early(SparkSession session) {
-      this.session = session;
-    }
-
-    @Override
-    public LogicalPlan apply(LogicalPlan plan) {
-      if (plan instanceof V2WriteCommand write
-          && write.table() instanceof UnresolvedRelation name) {
-        var found =
-            session
-                .sessionState()
-                .analyzer()
-                .SessionCatalogAndIdentifier()
-                .unapply(name.multipartIdentifier());
-        CatalogTable table =
-            found.isDefined() && found.get()._2().namespace().length == 1
-                ? SessionTables.skim(session, SessionTables.v1Name(found.get()._2()))
-                : null;
-        if (table != null) {
-          session.sessionState().catalog().invalidateCachedTable(table.identifier());
-        }
-      }
-      return plan;
-    }
   }
 
   @Override

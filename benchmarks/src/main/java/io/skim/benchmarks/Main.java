@@ -1,5 +1,6 @@
 package io.skim.benchmarks;
 
+import io.skim.benchmarks.cluster.ClusterCommand;
 import io.skim.benchmarks.demo.Demo;
 import io.skim.benchmarks.harness.BenchmarkException;
 import io.skim.benchmarks.jmh.JmhCommand;
@@ -22,6 +23,7 @@ import picocli.CommandLine.ScopeType;
       Demo.class,
       YardstickCommand.class,
       EverydayCommand.class,
+      ClusterCommand.class,
       TpchCommand.class,
       TpcdsCommand.class,
       JmhCommand.class

@@ -23,6 +23,7 @@ class MainTest {
         "everyday --warm-ups -1       | --warm-ups at 0",
         "everyday --queries nothing   | Cannot find a row named 'nothing'",
         "everyday --readers skim,v2   | with the reader v2",
+        "cluster --files 0            | start at 1",
         "tpcds --scale 0              | --scale goes from"
       })
   void explainsBadArguments(String arguments, String message) {

@@ -5,10 +5,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** An installed PySpark of the Spark line that the jar was built for. */
 public final class PySpark {
   private static final String PYTHON = Build.fact("python");
+  private static final Pattern S3_JAR =
+      Pattern.compile("hadoop-aws|software.amazon|com.amazonaws|wildfly-openssl");
   private static final String FIND =
       """
       import importlib.metadata, importlib.util, sys
@@ -45,6 +49,28 @@ public final class PySpark {
     this.home = Path.of(Files.readString(answer));
   }
 
+  private PySpark(Path directory, Path home) {
+    this.directory = directory;
+    this.home = home;
+  }
+
+  /** An installation of links to this one, with S3's jars added. Workers may write into it. */
+  public PySpark withS3() throws IOException {
+    Path copy = directory.resolve("spark");
+    Path jars = Files.createDirectories(copy.resolve("jars"));
+    for (String part : List.of("bin", "python")) {
+      Files.createSymbolicLink(copy.resolve(part), home.resolve(part));
+    }
+    try (Stream<Path> own = Files.list(home.resolve("jars"))) {
+      Stream<Path> s3 =
+          Submission.sparkJars().stream().filter(jar -> S3_JAR.matcher(jar.toString()).find());
+      for (Path jar : Stream.concat(own, s3).toList()) {
+        Files.createSymbolicLink(jars.resolve(jar.getFileName()), jar);
+      }
+    }
+    return new PySpark(directory, copy);
+  }
+
   /** Starts the Python shell with a Connect URL, or with options of spark-submit. */
   public Shell shell(List<String> arguments) throws IOException {
     Path script = Build.ROOT.resolve("it/src/test/python/query_shell.py");
@@ -64,6 +90,7 @@ public final class PySpark {
     ProcessBuilder command = new ProcessBuilder(words);
     command.environment().keySet().removeIf(name -> name.matches("(SPARK|HADOOP|YARN)_.*"));
     command.environment().put("SPARK_HOME", home.toString());
+    command.environment().put("SPARK_SCALA_VERSION", Build.fact("scala"));
     command.environment().put("PYSPARK_PYTHON", PYTHON);
     command.environment().put("no_grpc_proxy", "127.0.0.1");
     return command;

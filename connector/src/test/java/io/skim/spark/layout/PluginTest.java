@@ -106,6 +106,18 @@ class PluginTest {
   }
 
   @Test
+  void isNeverWrittenTo() throws IOException {
+    load(Map.of());
+
+    assertThatThrownBy(() -> lake.skim().sql("INSERT INTO t SELECT * FROM t"))
+        .hasMessageContaining("which skim only reads");
+    var writer = lake.skim().range(1).write().format("skim").option("layout", "hive");
+    assertThatThrownBy(() -> writer.mode("overwrite").save(table.toString()))
+        .hasMessageContaining("which skim only reads");
+    assertThat(table.toFile().list()).filteredOn(name -> name.matches("f.|part.*")).hasSize(5);
+  }
+
+  @Test
   void changesNothingUntilItsJarIsAdded() {
     assertThat(reader().load(table.toString()).count()).isEqualTo(500);
   }

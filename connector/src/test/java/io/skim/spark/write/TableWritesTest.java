@@ -52,7 +52,7 @@ class TableWritesTest extends Writing {
         "CREATE TABLE %s (p INT, id BIGINT, c CHAR(2)) USING %s PARTITIONED BY (p) %s",
         table, format, location);
     statement.accept("INSERT INTO %s VALUES (1, 'a', 0), (2, 'b', 1), (3, NULL, NULL)");
-    statement.accept("INSERT INTO %s PARTITION (p = 2) (id) VALUES (4)");
+    statement.accept("INSERT INTO %s PARTITION (p = 2) (c, id) VALUES ('b', 4)");
     statement.accept("INSERT OVERWRITE %s PARTITION (p = 1) VALUES (5, 'c')");
     statement.accept("INSERT OVERWRITE %s PARTITION (p = 1) IF NOT EXISTS VALUES (6, 'd')");
     lake.set(MODE, "dynamic");
@@ -162,7 +162,7 @@ class TableWritesTest extends Writing {
     rows(0, 2)
         .writeTo(table)
         .using("skim")
-        .partitionedBy(col("p"))
+        .partitionedBy(col("p"), Scala.nil())
         .tableProperty("location", path.toString())
         .create();
     assertThat(all(table)).containsExactly("[0, 0]", "[1, 1]");

@@ -15,7 +15,7 @@ import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
 import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import org.apache.spark.sql.execution.datasources.text.TextFileFormat;
+import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
 import org.apache.spark.sql.internal.SessionState;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.storage.StorageLevel;
@@ -49,7 +49,8 @@ public final class PathWatch {
             none,
             none,
             Option.empty(),
-            new TextFileFormat(),
+            // Any format serves whose instances are equal, so that the watches share an entry.
+            new JsonFileFormat(),
             Scala.options(Map.of()),
             session);
     this.frame = session.baseRelationToDataFrame(relation);

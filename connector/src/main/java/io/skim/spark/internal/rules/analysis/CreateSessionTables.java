@@ -130,7 +130,7 @@ public final class CreateSessionTables extends Rule<LogicalPlan> {
     CatalogTable wanted = save.tableDesc();
     CatalogTable old = SessionTables.existing(session, wanted.identifier());
     boolean appends = old != null && save.mode() == SaveMode.Append;
-    if (appends && !old.provider().exists("parquet"::equalsIgnoreCase)) {
+    if (old != null && appends && !old.provider().exists("parquet"::equalsIgnoreCase)) {
       return null;
     }
     LogicalPlan command =

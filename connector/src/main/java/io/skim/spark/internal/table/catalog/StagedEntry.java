@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param replaces whether the statement is a REPLACE
  * @param replaced the location of the table that has the name now, or null
  */
+@SuppressWarnings("deprecation") // a table must still have the method schema
 public record StagedEntry(
     StructType schema,
     SkimTable table,

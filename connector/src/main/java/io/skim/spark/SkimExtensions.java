@@ -6,9 +6,9 @@ import io.skim.spark.internal.rules.analysis.CompleteWrites;
 import io.skim.spark.internal.rules.analysis.CreateSessionTables;
 import io.skim.spark.internal.rules.analysis.IndexCommands;
 import io.skim.spark.internal.rules.analysis.MakeRefreshable;
+import io.skim.spark.internal.rules.analysis.PrepareWrites;
 import io.skim.spark.internal.rules.analysis.RefuseOverwrites;
 import io.skim.spark.internal.rules.analysis.RefuseWrites;
-import io.skim.spark.internal.rules.analysis.ReloadForWrites;
 import io.skim.spark.internal.rules.analysis.ResolveSkimTables;
 import io.skim.spark.internal.rules.analysis.ResolveWrites;
 import io.skim.spark.internal.rules.analysis.SessionRelations;
@@ -35,7 +35,7 @@ public final class SkimExtensions implements SparkSessionExtensionsProvider {
       return BoxedUnit.UNIT;
     }
     Spark40.injectBeforeResolution(extensions, IndexCommands::new);
-    Spark40.injectBeforeResolution(extensions, ReloadForWrites::new);
+    Spark40.injectBeforeResolution(extensions, PrepareWrites::new);
     extensions.injectResolutionRule(ResolveSkimTables::new);
     extensions.injectResolutionRule(ResolveWrites::new);
     extensions.injectResolutionRule(CreateSessionTables::new);

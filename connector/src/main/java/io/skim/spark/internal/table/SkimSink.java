@@ -1,6 +1,8 @@
 package io.skim.spark.internal.table;
 
+import io.skim.spark.internal.bridge.CaseClasses;
 import io.skim.spark.internal.bridge.Scala;
+import io.skim.spark.internal.bridge.Spark43;
 import io.skim.spark.internal.listing.WriteTarget;
 import io.skim.spark.internal.write.ClusterColumns;
 import io.skim.spark.internal.write.SkimFileFormat;
@@ -41,7 +43,8 @@ final class SkimSink implements Sink {
         WriteTarget.of(session, new Path(options.apply("path")), Scala.asGiven(options));
     target.refuseForeign();
     DataSource parquet =
-        new DataSource(
+        CaseClasses.construct(
+            DataSource.class,
             session,
             SkimFileFormat.class.getName(),
             Scala.nil(),
@@ -50,7 +53,7 @@ final class SkimSink implements Sink {
             Option.empty(),
             options,
             Option.empty());
-    return new SkimSink(session, target.directory(), parquet.createSink(mode));
+    return new SkimSink(session, target.directory(), Spark43.sink(parquet, mode));
   }
 
   @Override

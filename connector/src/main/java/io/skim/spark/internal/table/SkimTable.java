@@ -255,7 +255,8 @@ public final class SkimTable extends FileTable
 
   @Override
   public Set<TableCapability> capabilities() {
-    return Set.of(TableCapability.BATCH_READ);
+    // Without the second, Spark 4.3 would not hand a save to the file format.
+    return Set.of(TableCapability.BATCH_READ, TableCapability.V1_BATCH_WRITE);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.skim.spark.internal.table;
 
+import io.skim.spark.internal.bridge.CaseClasses;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.write.SkimFileFormat;
 import org.apache.spark.sql.SQLContext;
@@ -88,7 +89,8 @@ public abstract class V1Provider extends SkimFileFormat
   /** A stream's source is Spark's own, so either name carries on from the other's checkpoint. */
   private static DataSource parquet(
       SQLContext context, Option<StructType> schema, Map<String, String> options) {
-    return new DataSource(
+    return CaseClasses.construct(
+        DataSource.class,
         context.sparkSession(),
         "parquet",
         Scala.nil(),

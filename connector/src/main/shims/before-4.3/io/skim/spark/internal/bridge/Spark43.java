@@ -5,7 +5,10 @@ import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
+import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.DataSource$;
+import org.apache.spark.sql.execution.streaming.Sink;
+import org.apache.spark.sql.streaming.OutputMode;
 import org.apache.spark.util.HadoopFSUtils$;
 
 /** What Spark 4.3 changed, as it was before. */
@@ -17,6 +20,11 @@ public final class Spark43 {
   /** Which names of files and directories Spark leaves out of a listing. */
   public static Predicate<String> hiddenNames(FileSourceOptions options) {
     return HadoopFSUtils$.MODULE$::shouldFilterOutPathName;
+  }
+
+  /** The streaming sink of a file format. */
+  public static Sink sink(DataSource files, OutputMode mode) {
+    return files.createSink(mode);
   }
 
   /** Qualifies the paths and expands their globs. It fails on a glob that matches nothing. */

@@ -6,7 +6,12 @@ import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
+import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.DataSource$;
+import org.apache.spark.sql.execution.streaming.Sink;
+import org.apache.spark.sql.streaming.OutputMode;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.HadoopFSUtils$;
 
 /** What Spark 4.3 changed, as it has been since. */
@@ -19,6 +24,17 @@ public final class Spark43 {
   public static Predicate<String> hiddenNames(FileSourceOptions options) {
     Pattern hidden = options.ignoredPathSegmentRegexPattern();
     return name -> HadoopFSUtils$.MODULE$.shouldFilterOutPathName(name, hidden);
+  }
+
+  /** The streaming sink of a file format. */
+  public static Sink sink(DataSource files, OutputMode mode) {
+    // Spark checks the partition columns against a schema, which it does not give to a provider.
+    // The sink checks them again with each batch.
+    StructType schema = new StructType().add("", DataTypes.StringType);
+    for (String column : Scala.<String>list(files.partitionColumns())) {
+      schema = schema.add(column, DataTypes.StringType);
+    }
+    return files.createSink(mode, schema);
   }
 
   /** Qualifies the paths and expands their globs. It fails on a glob that matches nothing. */

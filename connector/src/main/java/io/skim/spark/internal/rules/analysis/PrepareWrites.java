@@ -1,22 +1,27 @@
 package io.skim.spark.internal.rules.analysis;
 
 import io.skim.spark.internal.bridge.Trees;
+import io.skim.spark.internal.table.SkimTable;
+import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /**
- * Has Spark 4 load a skim table of its own catalog anew for some writes. For a table that it has
- * cached, it would refuse {@code writeTo}, and drop the options of {@code INSERT ... WITH}.
+ * Makes a write on Spark 4 the same whether or not Spark has the table in its cache of relations.
+ * For a cached one it would refuse {@code writeTo}, and drop the options of {@code INSERT ...
+ * WITH}. For another it may fill the columns that {@code saveAsTable} lacks with NULL.
  */
-public final class ReloadForWrites extends Rule<LogicalPlan> {
+public final class PrepareWrites extends Rule<LogicalPlan> {
   private final SparkSession session;
 
-  public ReloadForWrites(SparkSession session) {
+  public PrepareWrites(SparkSession session) {
     this.session = session;
   }
 
@@ -28,6 +33,18 @@ public final class ReloadForWrites extends Rule<LogicalPlan> {
         && insert.table() instanceof UnresolvedRelation name
         && name.options().keySet().stream().anyMatch(key -> !key.startsWith("__"))) {
       forget(name);
+    } else if (plan instanceof AppendData append
+        && append.isByName()
+        && append.table() instanceof DataSourceV2Relation relation
+        && relation.table() instanceof SkimTable table
+        && append.query().resolved()
+        && append.query().output().size() < table.schema().size()) {
+      throw new IllegalArgumentException(
+          "Cannot write to %s: it has the columns %s, and the query only %s."
+              .formatted(
+                  table.name(),
+                  List.of(table.schema().fieldNames()),
+                  List.of(append.query().schema().fieldNames())));
     } else if (!plan.analyzed()) {
       Trees.children(plan).forEach(this::apply);
     }

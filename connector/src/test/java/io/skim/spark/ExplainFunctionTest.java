@@ -179,8 +179,11 @@ class ExplainFunctionTest {
             FROM range(0, 4000, 1, 1)
             """,
             500);
-    lake.view("t", table);
-    String query = "SELECT name, advice, statements, gain FROM t.columns";
+    lake.set("spark.sql.catalog.lake", SkimCatalog.class.getName())
+        .set("spark.sql.catalog.lake.warehouse", Lake.directory())
+        .view("t", table);
+    sql.rows("CREATE TABLE lake.`a.b` USING skim LOCATION '%s'", table);
+    String query = "SELECT name, advice, statements, gain FROM lake.`a.b`.columns";
 
     List<Row> columns = lake.skim().sql(query).collectAsList();
     assertThat(columns)

@@ -138,6 +138,9 @@ class IndexPlacesTest {
           .contains("Indexed 5 of 5 files");
       assertThat(sql.rows("DESCRIBE EXTENDED t u")).contains("['max', '194']");
       assertThat(lake.cold(LOOKUP).files(home)).isOne();
+      assertThat(sql.rows("SELECT count_if(indexed) FROM t.files")).containsExactly("[5]");
+      assertThat(sql.rows("SELECT name FROM t.columns WHERE has_bloom_filter"))
+          .containsExactly("['u']");
       sql.rows("DROP INDEX skim ON t");
       assertThat(Sql.files(indexes)).isEmpty();
 

@@ -91,11 +91,6 @@ public final class RefuseOverwrites extends AbstractFunction1<LogicalPlan, Boxed
     }
   }
 
-  /** Whether a plan is a cached frame whose rows have yet to be read. */
-  public static boolean isUnfilledCache(LogicalPlan plan) {
-    return Reads.isUnfilledCache(plan);
-  }
-
   /** Whether a write empties its target first. A dynamic partition overwrite does so last. */
   public static boolean deletesFirst(InsertIntoHadoopFsRelationCommand write) {
     return write.mode() == SaveMode.Overwrite && !write.dynamicPartitionOverwrite();

@@ -3,7 +3,7 @@ package io.skim.spark.internal.rules.runtime.joins;
 import io.skim.spark.internal.bridge.Expressions;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Trees;
-import io.skim.spark.internal.rules.analysis.RefuseOverwrites;
+import io.skim.spark.internal.table.Reads;
 import io.skim.spark.internal.scan.SkimScanExec;
 import io.skim.spark.internal.settings.Setting;
 import io.skim.spark.internal.settings.Settings;
@@ -99,7 +99,7 @@ final class KeyCosts {
         Scala.<Expression>list(node.expressions()).stream().anyMatch(Expressions::hasSubquery);
     return node instanceof CollectMetricsExec
         || (node instanceof InMemoryTableScanExec cached
-            && RefuseOverwrites.isUnfilledCache(cached.relation()))
+            && Reads.isUnfilledCache(cached.relation()))
         // Spark plans the subqueries of a copy anew, and many sources equal no other scan.
         || (hasSubquery
             && (!SQLConf.get().subqueryReuseEnabled() || node instanceof DataSourceV2ScanExecBase));

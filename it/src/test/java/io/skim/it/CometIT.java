@@ -99,6 +99,12 @@ class CometIT {
   }
 
   @Test
+  void leavesAPatternToComet() {
+    assertThat(check("SELECT id FROM %s WHERE string(noise) LIKE '%%1_2%%'", "events"))
+        .contains("CometFilter", "Comet reads 12 of the files");
+  }
+
+  @Test
   void handsNothingOverForExplain() {
     assertThat(shell.sql("EXPLAIN " + BY_ID.formatted("events")).get(0))
         .contains("Comet runs what is above")

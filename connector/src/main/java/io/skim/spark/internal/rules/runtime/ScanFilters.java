@@ -1,6 +1,7 @@
 package io.skim.spark.internal.rules.runtime;
 
 import io.skim.spark.internal.bridge.Expressions;
+import io.skim.spark.internal.bridge.Trees;
 import io.skim.spark.internal.compute.Slots;
 import io.skim.spark.internal.compute.filter.Terms;
 import io.skim.spark.internal.plan.Pushdown;
@@ -13,6 +14,7 @@ import org.apache.spark.sql.catalyst.expressions.BloomFilterMightContain;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningExpression;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningSubquery;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Like;
 import org.apache.spark.sql.internal.SQLConf;
 
 /**
@@ -35,9 +37,14 @@ record ScanFilters(
    * Divides some conjuncts.
    *
    * @param inBatches whether the scan will decode rows in batches, as it must to test them
+   * @param forComet whether Comet is to run the filters that remain
    */
   static ScanFilters of(
-      List<Expression> filters, ScanInput input, Settings settings, boolean inBatches) {
+      List<Expression> filters,
+      ScanInput input,
+      Settings settings,
+      boolean inBatches,
+      boolean forComet) {
     // Which rows rand(42) < 0.5 keeps depends on which rows it is asked about.
     boolean filtersRows = filters.stream().allMatch(Expression::deterministic);
     boolean applies =
@@ -59,6 +66,10 @@ record ScanFilters(
       boolean canApply = applies && Terms.canApply(bound, slots);
       if (Pushdown.isExact(bound, input.schema())) {
         hints.add(filter);
+      } else if (forComet && Trees.any(filter, Like.class::isInstance)) {
+        // Spark runs such a pattern as a regular expression, and Comet several times as fast.
+        remaining.add(filter);
+        hasOthers = true;
       } else if (canApply && filter instanceof BloomFilterMightContain) {
         // Spark's optimizer plants these, and its join drops whatever they let through.
         hints.add(new DynamicPruningExpression(filter));

@@ -53,7 +53,8 @@ final class ScanOperators {
       List<Expression> laterFilters,
       List<Expression> filters,
       LogicalPlan leaf,
-      ScanInput input) {
+      ScanInput input,
+      boolean underAggregate) {
     this.projection = projection;
     this.laterFilters = laterFilters;
     this.leaf = leaf;
@@ -62,13 +63,14 @@ final class ScanOperators {
     Settings settings = table.options().settings();
     this.inBatches = table.decodesBatches(input.schema());
     this.withComet = OfferScans.isOn(table);
-    this.filters = ScanFilters.of(filters, input, settings, inBatches);
+    this.filters =
+        ScanFilters.of(filters, input, settings, inBatches, withComet && !underAggregate);
     this.functions =
         new ReadyFunctions(input, inBatches && settings.isOn(Setting.DICTIONARY_FUNCTIONS));
   }
 
   /** The operators that make up a plan, or null if it is anything else. */
-  static @Nullable ScanOperators of(LogicalPlan plan) {
+  static @Nullable ScanOperators of(LogicalPlan plan, boolean underAggregate) {
     var parts = Scala.orNull(ScanOperation$.MODULE$.unapply(plan));
     if (parts == null || RuledScan.of(parts._4()) == null) {
       return null;
@@ -79,7 +81,12 @@ final class ScanOperators {
     projection.forEach(item -> used.add((Expression) item));
     ScanInput input = ScanInput.of(parts._4(), AttributeSet.apply(Scala.<Expression>seq(used)));
     return new ScanOperators(
-        projection, Scala.list(parts._2()), Scala.list(parts._3()), parts._4(), input);
+        projection,
+        Scala.list(parts._2()),
+        Scala.list(parts._3()),
+        parts._4(),
+        input,
+        underAggregate);
   }
 
   RuledScan scan() {

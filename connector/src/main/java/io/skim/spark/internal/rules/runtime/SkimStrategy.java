@@ -32,7 +32,8 @@ public final class SkimStrategy extends SparkStrategy {
     while (bottom instanceof Project || bottom instanceof Filter) {
       bottom = bottom.children().head();
     }
-    ScanOperators scan = RuledScan.of(bottom) == null ? null : ScanOperators.of(input);
+    ScanOperators scan =
+        RuledScan.of(bottom) == null ? null : ScanOperators.of(input, plan instanceof Aggregate);
     if (scan == null) {
       return null;
     }

@@ -369,7 +369,7 @@ public final class SkimCatalog implements StagingTableCatalog, SupportsNamespace
   public void createNamespace(String[] namespace, Map<String, String> properties)
       throws NamespaceAlreadyExistsException {
     List<String> parts = folded(namespace);
-    if (isTop(namespace)
+    if (parts.isEmpty()
         || !warehouse().create(Kind.NAMESPACE, parts, with(Entry.of(null, Map.of()), properties))) {
       throw new NamespaceAlreadyExistsException(namespace);
     }

@@ -3,6 +3,7 @@ package io.skim.spark;
 import io.skim.spark.internal.bridge.Spark40;
 import io.skim.spark.internal.bridge.SparkFit;
 import io.skim.spark.internal.rules.analysis.CompleteWrites;
+import io.skim.spark.internal.rules.analysis.CreateDefaultNamespace;
 import io.skim.spark.internal.rules.analysis.CreateSessionTables;
 import io.skim.spark.internal.rules.analysis.IndexCommands;
 import io.skim.spark.internal.rules.analysis.MakeRefreshable;
@@ -43,6 +44,7 @@ public final class SkimExtensions implements SparkSessionExtensionsProvider {
     extensions.injectPostHocResolutionRule(session -> new MakeRefreshable());
     extensions.injectPostHocResolutionRule(IndexCommands::new);
     extensions.injectPostHocResolutionRule(TableCommands::new);
+    extensions.injectPostHocResolutionRule(session -> new CreateDefaultNamespace());
     extensions.injectPostHocResolutionRule(CompleteWrites::new);
     extensions.injectCheckRule(RefuseWrites::new);
     extensions.injectCheckRule(RefuseOverwrites::new);

@@ -87,8 +87,8 @@ class CatalogTest {
   @Test
   @Tag("every-line")
   void hasADefaultNamespaceUnlessOneIsStored() {
-    sql.rows("CREATE NAMESPACE IF NOT EXISTS lake.default");
     sql.rows("CREATE TABLE lake.default.t USING skim LOCATION '%s'", Tables.DAYS);
+    sql.rows("CREATE NAMESPACE IF NOT EXISTS lake.default");
     sql.rows("USE lake");
     assertThat(sql.rows("SELECT * FROM t UNION ALL SELECT * FROM DEFAULT.t")).hasSize(20);
     assertThat(sql.rows("SELECT path FROM lake.default.t.files")).hasSize(1);
@@ -96,11 +96,14 @@ class CatalogTest {
     assertThatThrownBy(() -> sql.rows("DROP NAMESPACE lake.default CASCADE"))
         .hasMessageContaining("it is the catalog");
 
-    new Warehouse(warehouse.toString(), new Configuration())
-        .create(Warehouse.Kind.NAMESPACE, List.of("default"), Entry.of(null, Map.of()));
+    sql.rows("CREATE NAMESPACE lake.default");
     sql.rows("CREATE TABLE lake.default.t USING skim LOCATION '%s'", EVENTS);
     assertThat(sql.rows("SELECT (SELECT count(*) FROM t), count(*) FROM default.t"))
         .containsExactly("[10, 4000]");
+    assertThatThrownBy(() -> sql.rows("CREATE NAMESPACE lake.default"))
+        .hasMessageContaining("already exists");
+    sql.rows("DROP NAMESPACE lake.default CASCADE");
+    assertThat(sql.rows("SELECT count(*) FROM t")).containsExactly("[10]");
   }
 
   @Test

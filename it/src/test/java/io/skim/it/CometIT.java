@@ -100,7 +100,10 @@ class CometIT {
 
   @Test
   void leavesAPatternToComet() {
-    assertThat(check("SELECT id FROM %s WHERE string(noise) LIKE '%%1_2%%'", "events"))
+    assertThat(
+            check(
+                "SELECT /*+ REPARTITION(1) */ id FROM %s WHERE string(noise) LIKE '%%1_2%%'",
+                "events"))
         .contains("CometFilter", "Comet reads 12 of the files");
   }
 

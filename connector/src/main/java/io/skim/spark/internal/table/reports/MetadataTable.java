@@ -5,16 +5,11 @@ import io.skim.spark.internal.table.SkimTable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
-import org.apache.spark.sql.connector.catalog.SupportsRead;
-import org.apache.spark.sql.connector.catalog.TableCapability;
-import org.apache.spark.sql.connector.read.ScanBuilder;
-import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /** A table about a table: its files, its partitions, or how well its columns prune. */
-public final class MetadataTable implements SupportsRead {
+public final class MetadataTable extends ReportTable {
   private static final String OPTION = "metadataTable";
 
   /** The metadata tables, each named in lower case. */
@@ -66,22 +61,7 @@ public final class MetadataTable implements SupportsRead {
   }
 
   @Override
-  @SuppressWarnings("deprecation") // abstract on Spark 3.5
-  public StructType schema() {
-    return report().schema();
-  }
-
-  @Override
-  public Set<TableCapability> capabilities() {
-    return Set.of(TableCapability.BATCH_READ);
-  }
-
-  @Override
-  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return new ReportScanBuilder(report(), name());
-  }
-
-  private Report report() {
+  Report report() {
     ScannedTable scanned = table.scanned(table.relation()).named(tableName);
     return switch (kind) {
       case FILES -> FileReports.files(scanned);

@@ -4,22 +4,16 @@ import io.skim.spark.internal.plan.explain.Account;
 import io.skim.spark.internal.read.Metric;
 import io.skim.spark.internal.table.reports.Report.Column;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.apache.spark.sql.connector.catalog.SupportsRead;
-import org.apache.spark.sql.connector.catalog.TableCapability;
-import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A table with a row for each of a query's scans. The query runs when the rows are first needed.
  */
-public final class QueryReport implements SupportsRead {
+public final class QueryReport extends ReportTable {
   private final Supplier<List<Account>> scans;
 
   /** A report on the scans that a supplier runs. */
@@ -33,22 +27,7 @@ public final class QueryReport implements SupportsRead {
   }
 
   @Override
-  @SuppressWarnings("deprecation") // abstract on Spark 3.5
-  public StructType schema() {
-    return report().schema();
-  }
-
-  @Override
-  public Set<TableCapability> capabilities() {
-    return Set.of(TableCapability.BATCH_READ);
-  }
-
-  @Override
-  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return new ReportScanBuilder(report(), name());
-  }
-
-  private Report report() {
+  Report report() {
     return new Report(
         () -> scans.get().size(),
         List.of(

@@ -283,7 +283,8 @@ public final class Terms {
   }
 
   private Condition holds(Expression filter) {
-    return new Condition.Holds(reusesCode ? HoistedConstant.within(filter) : filter);
+    Expression guarded = PatternGuards.within(filter, slots);
+    return new Condition.Holds(reusesCode ? HoistedConstant.within(guarded) : guarded);
   }
 
   /**

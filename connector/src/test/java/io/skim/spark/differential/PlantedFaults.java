@@ -85,8 +85,18 @@ class PlantedFaults {
           new Fault(
               "a struct with all its fields is taken for NULL",
               "FlatReader.java",
-              "out.levels, at, at + count, defined);",
-              "out.levels, at, at + count, 0);"),
+              "    cursor.read(out, at, count, gaps);",
+              "cursor.read(out, at, count, gaps); java.util.Arrays.fill(out.levels, 0);"),
+          new Fault(
+              "a NULL among packed levels is a row late",
+              "Runs.java",
+              "gaps.addNull(first + i + Long.numberOfTrailingZeros(word));",
+              "gaps.addNull(first + Math.min(i + Long.numberOfTrailingZeros(word) + 1, count - 1));"),
+          new Fault(
+              "an entry's mark outlives its dictionary",
+              "NumberTest.java",
+              "      entryMarks = null;",
+              "entryMarks = entryMarks == null ? null : Arrays.copyOf(entryMarks, entries.size);"),
           new Fault(
               "a row filter's range ends one short",
               "NumberTest.java",
@@ -115,7 +125,7 @@ class PlantedFaults {
           new Fault(
               "a page partial counts NULLs",
               "Accumulator.java",
-              "own[groups[i]] += nulls[i] ? 0 : 1;",
+              "own[groups[i]] -= mask(nulls[i]);",
               "own[groups[i]]++;"),
           new Fault(
               "the top-N threshold comes a row early",

@@ -142,8 +142,12 @@ public final class ValuesVector extends ColumnVector {
     long[] gathered = ownNumbers.length < count ? new long[index.length] : ownNumbers;
     long[] from = numbers;
     int[] places = index;
-    for (int i = 0; i < count; i++) {
-      gathered[i] = from[places[i]];
+    if (coded && base.size == 1) {
+      Arrays.fill(gathered, 0, count, from[0]);
+    } else {
+      for (int i = 0, end = count; i < end; i++) {
+        gathered[i] = from[places[i]];
+      }
     }
     ownNumbers = gathered;
     return gathered;
@@ -176,9 +180,10 @@ public final class ValuesVector extends ColumnVector {
 
   @Override
   public int numNulls() {
+    boolean[] own = nulls();
     int found = 0;
-    for (int row = 0; hasNulls && row < count; row++) {
-      found += nulls[index[row]] ? 1 : 0;
+    for (int row = 0; own != null && row < count; row++) {
+      found += own[row] ? 1 : 0;
     }
     return found;
   }

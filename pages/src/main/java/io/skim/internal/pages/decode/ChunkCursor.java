@@ -135,12 +135,12 @@ final class ChunkCursor {
   /**
    * Reads the next values and NULLs of the page to consecutive positions, after any read before.
    *
-   * @param levels their definition levels from place 0 on, or null if none is NULL
+   * @param gaps which of them are NULL
    */
-  void read(Values out, int at, int count, int @Nullable [] levels) throws IOException {
+  void read(Values out, int at, int count, Spreading gaps) throws IOException {
     open();
     int end = at + count;
-    int present = levels == null ? count : Spreading.countDefined(levels, count, defined);
+    int present = count - gaps.nulls();
     if (pageHasIds || sawIds) {
       out.reserveIds(end);
     }
@@ -157,13 +157,10 @@ final class ChunkCursor {
     if (present > 0) {
       decoder().read(out, at, present);
     }
-    if (levels != null && present < count) {
-      Spreading spreading = new Spreading(levels, defined, at, count, present);
-      if (pageHasIds) {
-        spreading.ids(out, nullId());
-      } else {
-        spreading.plain(out);
-      }
+    if (present < count && pageHasIds) {
+      gaps.ids(out, at, count, nullId());
+    } else if (present < count) {
+      gaps.plain(out, at, count);
     }
   }
 

@@ -1,7 +1,6 @@
 package io.skim.internal.pages.decode;
 
 import java.io.IOException;
-import java.util.Arrays;
 
 /** Reads a column that has one value or NULL in each row. */
 final class FlatReader extends ColumnReader {
@@ -9,7 +8,7 @@ final class FlatReader extends ColumnReader {
   private static final int SPARSE = 24;
 
   private final int defined;
-  private int[] levels = {};
+  private final Spreading gaps = new Spreading();
 
   // The row that the cursor stands at, and the row after its page.
   private long row;
@@ -67,20 +66,19 @@ final class FlatReader extends ColumnReader {
   }
 
   private void take(Values out, int at, int count) throws IOException {
-    Runs definition = cursor.definition();
-    if (definition.skipRunOf(count, defined)) {
-      cursor.read(out, at, count, null);
-      if (leaf.keepsLevels()) {
-        Arrays.fill(out.levels, at, at + count, defined);
+    gaps.clear(count);
+    if (leaf.keepsLevels()) {
+      int[] levels = out.levels;
+      cursor.definition().read(levels, at, count);
+      for (int i = 0; i < count; i++) {
+        if (levels[at + i] != defined) {
+          gaps.addNull(i);
+        }
       }
     } else {
-      levels = levels.length < count ? new int[Math.max(count, 2 * levels.length)] : levels;
-      definition.read(levels, 0, count);
-      cursor.read(out, at, count, levels);
-      if (leaf.keepsLevels()) {
-        System.arraycopy(levels, 0, out.levels, at, count);
-      }
+      cursor.definition().findNulls(count, defined, gaps);
     }
+    cursor.read(out, at, count, gaps);
     row += count;
   }
 }

@@ -15,11 +15,11 @@ final class ListReader extends ColumnReader {
 
   private final int defined;
   private final Rows allElements = new Rows(0);
+  private final Spreading gaps = new Spreading();
 
   // Levels that are decoded and not yet used, from next to end.
   private final int[] repetitions = new int[BLOCK];
   private final int[] definitions = new int[BLOCK];
-  private final int[] elementLevels = new int[BLOCK];
   private int next;
   private int end;
 
@@ -128,6 +128,7 @@ final class ListReader extends ColumnReader {
     while (!(position == to - 1 && pageEndsRow()) && fill(row)) {
       int count = 0;
       int at = next;
+      gaps.clear(BLOCK);
       for (; at < end; at++) {
         int level = definitions[at];
         if (repetitions[at] == 0) {
@@ -137,14 +138,16 @@ final class ListReader extends ColumnReader {
           row++;
           startList(out, ++position, level, elements + count);
         }
-        elementLevels[count] = level;
+        if (level != defined && level > leaf.nullBelow()) {
+          gaps.addNull(count);
+        }
         count += level > leaf.nullBelow() ? 1 : 0;
       }
       next = at;
       if (count > Integer.MAX_VALUE - BLOCK - elements) {
         throw new DamagedPageException("it has lists of more than 2 billion values in a batch");
       } else if (count > 0) {
-        cursor.read(out.elements(), elements, count, elementLevels);
+        cursor.read(out.elements(), elements, count, gaps);
         elements += count;
       }
       if (at < end) {

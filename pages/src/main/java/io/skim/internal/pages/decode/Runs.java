@@ -139,12 +139,37 @@ final class Runs {
     return found;
   }
 
-  /** Passes over the next values if they are one run of a given value, and tells whether it did. */
-  boolean skipRunOf(int count, int value) {
-    boolean all = available(count) == count && !packed && repeated == value;
-    if (all) {
-      advance(count);
+  /** Passes over the next definition levels, and notes the places of all but a given one. */
+  void findNulls(int count, int defined, Spreading gaps) {
+    for (int place = 0; place < count; ) {
+      int taken = available(count - place);
+      if (packed) {
+        findPackedNulls(place, taken, defined, gaps);
+      } else if (repeated != defined) {
+        for (int i = 0; i < taken; i++) {
+          gaps.addNull(place + i);
+        }
+      }
+      advance(taken);
+      place += taken;
     }
-    return all;
+  }
+
+  private void findPackedNulls(int first, int count, int defined, Spreading gaps) {
+    if (width == 1 && defined == 1) {
+      for (int i = 0; i < count; i += BITS_PER_LOAD) {
+        long word = ~Input.longAt(in.data, (int) ((bit + i) >>> 3)) >>> ((bit + i) & 7);
+        word &= (1L << Math.min(count - i, BITS_PER_LOAD)) - 1;
+        for (; word != 0; word &= word - 1) {
+          gaps.addNull(first + i + Long.numberOfTrailingZeros(word));
+        }
+      }
+      return;
+    }
+    for (int i = 0; i < count; i++) {
+      if (packedAt(bit + (long) i * width) != defined) {
+        gaps.addNull(first + i);
+      }
+    }
   }
 }

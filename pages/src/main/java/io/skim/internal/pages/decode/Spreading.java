@@ -1,57 +1,59 @@
 package io.skim.internal.pages.decode;
 
 /**
- * Moves values that were read side by side to their positions among NULLs. It works from the back,
- * so in place, and has no branch on a level, as NULLs are often scattered.
- *
- * @param levels a definition level for each position, from place 0 on
- * @param defined the level of a value that is not NULL
- * @param present how many of the {@code count} positions from {@code at} on have a value
+ * Where the NULLs are among some consecutive values. It moves values that were read side by side to
+ * their positions, a stretch between two NULLs at a time. It works from the back, so in place.
  */
-@SuppressWarnings("ArrayRecordComponent") // never compared
-record Spreading(int[] levels, int defined, int at, int count, int present) {
-  static int countDefined(int[] levels, int count, int defined) {
-    int nulls = 0;
-    for (int i = 0; i < count; i++) {
-      nulls -= nullMask(levels[i], defined);
-    }
-    return count - nulls;
+final class Spreading {
+  /** The places of the NULLs, ascending, counted from the first of the values. */
+  private int[] places = {};
+
+  private int nulls;
+
+  /** Starts on at most so many values, none of which is NULL yet. */
+  Spreading clear(int count) {
+    places = places.length < count ? new int[Math.max(count, 2 * places.length)] : places;
+    nulls = 0;
+    return this;
   }
 
-  /** All ones for a NULL, and otherwise 0. */
-  private static int nullMask(int level, int defined) {
-    return -(level ^ defined) >> (Integer.SIZE - 1);
+  void addNull(int place) {
+    places[nulls++] = place;
   }
 
-  void ids(Values out, int nullId) {
+  int nulls() {
+    return nulls;
+  }
+
+  void ids(Values out, int at, int count, int nullId) {
     out.hasNulls = true;
-    spread(out.ids, nullId);
+    spread(out.ids, at, count, nullId);
   }
 
-  void plain(Values out) {
-    out.hasNulls = true;
-    boolean[] nulls = out.nulls;
-    for (int i = 0; i < count; i++) {
-      nulls[at + i] = levels[i] != defined;
+  void plain(Values out, int at, int count) {
+    for (int i = 0; i < nulls; i++) {
+      out.putNull(at + places[i]);
     }
     if (out.isBytes) {
-      spread(out.starts, 0);
-      spread(out.lengths, 0);
+      spread(out.starts, at, count, 0);
+      spread(out.lengths, at, count, 0);
       return;
     }
     long[] numbers = out.numbers;
-    for (int i = count - 1, from = at + present; i >= 0; i--) {
-      int isNull = nullMask(levels[i], defined);
-      from -= 1 + isNull;
-      numbers[at + i] = numbers[from] & ~isNull;
+    for (int shift = nulls, end = at + count; shift > 0; shift--) {
+      int gap = at + places[shift - 1];
+      System.arraycopy(numbers, gap + 1 - shift, numbers, gap + 1, end - gap - 1);
+      numbers[gap] = 0;
+      end = gap;
     }
   }
 
-  private void spread(int[] values, int forNull) {
-    for (int i = count - 1, from = at + present; i >= 0; i--) {
-      int isNull = nullMask(levels[i], defined);
-      from -= 1 + isNull;
-      values[at + i] = (values[from] & ~isNull) | (forNull & isNull);
+  private void spread(int[] values, int at, int count, int forNull) {
+    for (int shift = nulls, end = at + count; shift > 0; shift--) {
+      int gap = at + places[shift - 1];
+      System.arraycopy(values, gap + 1 - shift, values, gap + 1, end - gap - 1);
+      values[gap] = forNull;
+      end = gap;
     }
   }
 }

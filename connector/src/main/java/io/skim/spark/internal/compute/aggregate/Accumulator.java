@@ -79,7 +79,7 @@ abstract class Accumulator {
     }
     boolean[] nulls = nulls(input);
     for (int i = 0; i < rows; i++) {
-      own[groups[i]] += nulls[i] ? 0 : 1;
+      own[groups[i]] -= mask(nulls[i]);
     }
   }
 
@@ -94,7 +94,7 @@ abstract class Accumulator {
 
   /** All ones for a value, and 0 for a NULL. Adding by it takes no branch. */
   static long mask(boolean isNull) {
-    return isNull ? 0 : -1;
+    return (isNull ? 1 : 0) - 1L;
   }
 
   final void writeCounts(int first, int count, Values out) {

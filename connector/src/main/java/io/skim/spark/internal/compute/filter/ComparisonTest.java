@@ -19,6 +19,7 @@ final class ComparisonTest implements RowTest {
   private final Kernel right;
   private final Form form;
   private final RowTest bySpark;
+  private final Marks marks = new Marks();
   private final int takesLess;
   private final int takesEqual;
   private final int takesGreater;
@@ -61,15 +62,14 @@ final class ComparisonTest implements RowTest {
     }
     // Bit 0 is for less, 1 for equal and 2 for greater.
     int takes = takesLess | takesEqual << 1 | takesGreater << 2;
-    int count = 0;
+    byte[] marked = marks.reserve(rows.count);
     for (int i = 0; i < rows.count; i++) {
       long x = form.key(a[i]);
       long y = form.key(b[i]);
-      int passes = (takes >> (1 + isLess(y, x) - isLess(x, y))) & 1;
-      passing[count] = rows.positions[i];
-      count += first.isNullAt(i) || second.isNullAt(i) ? 0 : passes;
+      int passes = takes >> (1 + isLess(y, x) - isLess(x, y));
+      marked[i] = (byte) (first.isNullAt(i) || second.isNullAt(i) ? 0 : passes);
     }
-    return count;
+    return marks.gather(rows, passing);
   }
 
   /** 1 or 0, with no branch that could be missed. */

@@ -12,10 +12,12 @@ import org.jspecify.annotations.Nullable;
  * entry, and only when a row that has the entry gets as far as the test.
  */
 abstract class EachValueTest implements RowTest {
+  // Marks, neither of which is blank.
   private static final int PASSES = 1;
   private static final int FAILS = 2;
 
   private final EntryNotes verdicts = new EntryNotes();
+  private final Marks marks = new Marks();
   private final Tally tally;
 
   EachValueTest(Tally tally) {
@@ -31,33 +33,32 @@ abstract class EachValueTest implements RowTest {
   @Override
   public final int select(Window window, Rows rows, int[] passing) {
     ValuesVector ids = load(window, rows);
-    int[] positions = rows.positions;
-    int count = 0;
+    byte[] marked = marks.reserve(rows.count);
     if (ids == null) {
       for (int i = 0; i < rows.count; i++) {
-        passing[count] = positions[i];
-        count += verdict(i, positions[i]) & PASSES;
+        marked[i] = (byte) verdict(i, rows.positions[i]);
       }
-      return count;
+      return marks.gather(rows, passing);
     }
     int[] known = verdicts.of(ids.base());
-    for (int i = verdicts.nextUnknown(ids, 0);
+    int[] index = ids.index();
+    lookUp(known, index, rows.count, marked);
+    for (int i = marks.nextBlank(0, rows.count);
         i < rows.count;
-        i = verdicts.nextUnknown(ids, i + 1)) {
-      known[ids.index()[i]] = verdict(i, positions[i]);
-      tally.entriesTested++;
+        i = marks.nextBlank(i + 1, rows.count)) {
+      if (known[index[i]] == 0) {
+        known[index[i]] = verdict(i, rows.positions[i]);
+        tally.entriesTested++;
+      }
+      marked[i] = (byte) known[index[i]];
     }
-    return selectKnown(known, ids.index(), rows, passing);
+    return marks.gather(rows, passing);
   }
 
-  private static int selectKnown(int[] known, int[] index, Rows rows, int[] passing) {
-    int[] positions = rows.positions;
-    int count = 0;
-    for (int i = 0, end = rows.count; i < end; i++) {
-      passing[count] = positions[i];
-      count += known[index[i]] & PASSES;
+  private static void lookUp(int[] known, int[] index, int count, byte[] marked) {
+    for (int i = 0; i < count; i++) {
+      marked[i] = (byte) known[index[i]];
     }
-    return count;
   }
 
   private int verdict(int place, int position) {

@@ -4,6 +4,7 @@ import io.skim.internal.filters.Domain;
 import io.skim.internal.filters.Key;
 import io.skim.internal.filters.KeySet;
 import io.skim.internal.pages.decode.Rows;
+import io.skim.internal.pages.decode.Values;
 import io.skim.spark.internal.compute.Form;
 import io.skim.spark.internal.compute.Slot;
 import io.skim.spark.internal.compute.ValuesVector;
@@ -44,6 +45,12 @@ final class NumberTest implements RowTest {
 
   private int hashShift;
   private long[] floatKeys = {};
+  private final Marks marks = new Marks();
+
+  // The dictionary in use, how many rows have come with it, and the mark of each entry if known.
+  private @Nullable Values dictionary;
+  private long rowsOfDictionary;
+  private byte @Nullable [] entryMarks;
 
   NumberTest(Slot slot, DataType type, Domain domain) {
     this.slot = slot;
@@ -89,26 +96,58 @@ final class NumberTest implements RowTest {
 
   @Override
   public int select(Window window, Rows rows, int[] passing) {
-    vector.show(window.values(slot), rows);
-    long[] numbers = form.isFloating() ? keysOfFloats(rows.count) : vector.numbers();
-    boolean[] nulls = vector.nulls();
-    int[] positions = rows.positions;
-    int count = 0;
-    if (nulls == null && keys.ranges() == 1) {
-      for (int i = 0; i < rows.count; i++) {
-        passing[count] = positions[i];
-        count += between(numbers[i]);
+    Values values = window.values(slot);
+    byte[] marked = marks.reserve(rows.count);
+    byte[] known = values.dictionary == null ? null : marksOf(values.dictionary, rows.count);
+    vector.show(values, rows);
+    if (known == null) {
+      mark(marked);
+    } else {
+      lookUp(known, vector.index(), rows.count, marked);
+    }
+    return marks.gather(rows, passing);
+  }
+
+  /** The entries are tested once the rows that have come outnumber them. */
+  private byte @Nullable [] marksOf(Values entries, int rows) {
+    if (!entries.equals(dictionary)) {
+      dictionary = entries;
+      rowsOfDictionary = 0;
+      entryMarks = null;
+    }
+    rowsOfDictionary += rows;
+    if (entryMarks == null && rowsOfDictionary >= entries.size) {
+      vector.show(entries, entries.size);
+      entryMarks = mark(new byte[entries.size]);
+    }
+    return entryMarks;
+  }
+
+  private static void lookUp(byte[] known, int[] ids, int count, byte[] marked) {
+    for (int i = 0; i < count; i++) {
+      marked[i] = known[ids[i]];
+    }
+  }
+
+  /** Marks the rows that the vector shows. */
+  private byte[] mark(byte[] marked) {
+    int count = vector.count();
+    long[] numbers = form.isFloating() ? keysOfFloats(count) : vector.numbers();
+    if (keys.ranges() == 1) {
+      for (int i = 0; i < count; i++) {
+        marked[i] = (byte) between(numbers[i]);
       }
-      return count;
+    } else {
+      for (int i = 0; i < count; i++) {
+        marked[i] = (byte) member(numbers[i]);
+      }
     }
-    boolean oneRange = keys.ranges() == 1;
-    for (int i = 0; i < rows.count; i++) {
-      int isNull = nulls != null && nulls[i] ? 1 : 0;
-      int member = oneRange ? between(numbers[i]) : member(numbers[i]);
-      passing[count] = positions[i];
-      count += (member & ~isNull) | (takesNull & isNull);
+    boolean[] nulls = vector.nulls();
+    for (int i = 0; nulls != null && i < count; i++) {
+      int isNull = nulls[i] ? 1 : 0;
+      marked[i] = (byte) ((marked[i] & ~isNull) | (takesNull & isNull));
     }
-    return count;
+    return marked;
   }
 
   private long[] keysOfFloats(int count) {

@@ -11,6 +11,18 @@ import java.util.function.ToDoubleFunction;
 record Report(String title, Results results) {
   private static final double MEGABYTE = 1e6;
 
+  /** The most that skim's total time may be of Spark's. */
+  private static final double TARGET = 0.55;
+
+  boolean meetsTargets() {
+    return isFastEnough() && results.slower().isEmpty();
+  }
+
+  private boolean isFastEnough() {
+    return total(result -> result.skim().millis())
+        <= TARGET * total(result -> result.spark().millis());
+  }
+
   String markdown() {
     MarkdownTable table =
         new MarkdownTable(
@@ -49,7 +61,7 @@ record Report(String title, Results results) {
             "",
             Figures.tenths(total(result -> result.spark().bytes() / MEGABYTE)),
             Figures.tenths(total(result -> result.skim().bytes() / MEGABYTE)),
-            ""));
+            isFastEnough() ? "ok" : "MISSED " + TARGET));
     return """
         ## %s
 

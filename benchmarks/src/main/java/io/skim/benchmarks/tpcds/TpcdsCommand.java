@@ -88,7 +88,7 @@ public final class TpcdsCommand implements Callable<Integer> {
       if (reports.stream().anyMatch(report -> !report.results().disagreements().isEmpty())) {
         throw new BenchmarkException("Spark and skim disagree on the queries marked DIFFERS.");
       }
-      return options.exitStatus(reports.stream().allMatch(r -> r.results().slower().isEmpty()));
+      return options.exitStatus(reports.stream().allMatch(Report::meetsTargets));
     }
   }
 

@@ -159,6 +159,32 @@ class ShuffleJoinKeysTest {
   }
 
   @Test
+  void waitsForASideOfItsOwnSizeOnlyIfThatLooksNarrowAndEveryCoreHasWork() {
+    lake.view("t", lake.write("SELECT id, id * 7919 % 20011 k FROM range(0, 20000, 1, 1)", 10_000))
+        .set("spark.skim.joinKeys.shuffles.minScanBytes", 0);
+    String query = "SELECT sum(a.k) FROM t a JOIN t b ON a.id = b.k WHERE b.id %s";
+    Run idle = lake.check(query.formatted("IN (7, 8)"));
+    lake.set("spark.sql.files.openCostInBytes", 1);
+    Run wide = lake.check(query.formatted("> 7"));
+    Run narrow = lake.check(query.formatted("IN (7, 8)"));
+
+    assertThat(List.of(idle, wide)).noneMatch(run -> run.explain().contains("SkimAwaitKeys"));
+    assertThat(narrow.explain()).contains(GIVEN + "shuffle");
+    assertThat(narrow.metric("numOutputRows")).as(narrow::explain).isEqualTo(4);
+  }
+
+  @Test
+  void gathersNoKeysFromABroadcastWithAQuarterOfTheScansRows() {
+    String query =
+        "SELECT /*+ BROADCAST(r) */ count(*) FROM events"
+            + " JOIN (SELECT id k FROM range(80004) WHERE id %% %d = 0) r ON id = k";
+
+    assertThat(lake.check(query.formatted(5)).explain()).contains(GIVEN + "broadcast");
+    assertThat(lake.check(query.formatted(4)).explain())
+        .contains("gives no keys: the other side is not much smaller");
+  }
+
+  @Test
   void explainsTheWaitWithoutRunningAnything() {
     CountingFileSystem.drain();
 

@@ -77,6 +77,16 @@ class JoinDifferentialTest {
           "(SELECT b.%1$s, a.%2$s, a.rid FROM facts a LEFT JOIN more b ON a.rid = b.rid + 9)",
           "(SELECT * FROM facts ORDER BY rid DESC LIMIT 70)");
 
+  /** Large sides whose key comes from a broadcast. */
+  private static final List<String> SNOWFLAKES =
+      Stream.of("JOIN", "JOIN", "LEFT JOIN")
+          .map(
+              join ->
+                  "(SELECT /*+ BROADCAST(b) */ b.%1$s, a.%2$s, a.rid FROM facts a "
+                      + join
+                      + " more b ON a.rid = b.rid + 3)")
+          .toList();
+
   /** The same for the small side, with %3$s for its filter. */
   private static final List<String> SMALL_SIDES =
       List.of(
@@ -109,7 +119,7 @@ class JoinDifferentialTest {
         for (Strategy strategy : Strategy.values()) {
           // The first round has every pair, with nothing in the way of the keys.
           if (round == 0 || (type.prunes && random.nextInt(4) > 0)) {
-            check(type, strategy, round == 0);
+            check(type, strategy, round == 0, LARGE_SIDES);
           }
           if (round == 0 && type.prunes) {
             prunable.add(type + " " + strategy);
@@ -118,11 +128,22 @@ class JoinDifferentialTest {
       }
     }
 
+    for (int round = 0; round < 3 * ROUNDS; round++) {
+      Type type = pick(List.of(Type.INNER, Type.INNER, Type.SEMI, Type.PRESERVED, Type.ANTI));
+      check(type, Strategy.BROADCAST, false, SNOWFLAKES);
+    }
+
     System.out.println("Joins of seed " + SEED + ": " + counts);
     // A test that has lost its aim would pass too.
     assertThat(pruned).containsExactlyInAnyOrderElementsOf(prunable);
     assertThat(counts)
-        .containsKeys("exactly", "a bloom filter", "a shuffle", "a broadcast", "rows dropped");
+        .containsKeys(
+            "exactly",
+            "a bloom filter",
+            "a shuffle",
+            "a broadcast",
+            "rows dropped",
+            "keys in a broadcast");
     assertThat(counts.containsKey("CometSortMergeJoin")).isEqualTo(Lake.hasComet());
     assertThat(counts.containsKey("CometBroadcastHashJoin")).isEqualTo(Lake.hasComet());
   }
@@ -154,7 +175,7 @@ class JoinDifferentialTest {
         .set("spark.sql.codegen.factoryMode", on ? "CODEGEN_ONLY" : "NO_CODEGEN");
   }
 
-  private void check(Type type, Strategy strategy, boolean plain) {
+  private void check(Type type, Strategy strategy, boolean plain, List<String> largeSides) {
     ColumnKind key =
         pick(COLUMNS.stream().filter(kind -> !plain || kind.values().size() > 6).toList());
     ColumnKind other = pick(COLUMNS.stream().filter(kind -> !kind.equals(key)).toList());
@@ -163,7 +184,7 @@ class JoinDifferentialTest {
         plain
             ? "rid BETWEEN %d AND %d".formatted(first, first + 5)
             : "rid %% %d = %d".formatted(7 + random.nextInt(9), random.nextInt(7));
-    String large = plain || random.nextInt(4) == 0 ? "facts" : pick(LARGE_SIDES);
+    String large = plain || random.nextInt(4) == 0 ? "facts" : pick(largeSides);
     String small =
         plain || random.nextBoolean() ? "(SELECT * FROM dims WHERE %3$s)" : pick(SMALL_SIDES);
     String on =
@@ -191,7 +212,7 @@ class JoinDifferentialTest {
     Run skim = Comparison.check(lake, query, Lake.run(lake.truth().sql(query)), name);
     if (skim == null) {
       // The pair still needs its turn.
-      check(type, strategy, plain);
+      check(type, strategy, plain, largeSides);
       return;
     }
 
@@ -222,6 +243,11 @@ class JoinDifferentialTest {
         .forEach(kind -> counts.merge(kind, 1, Integer::sum));
     if (skim.metric("rowsSkippedByKeys") > 0) {
       counts.merge("rows dropped", 1, Integer::sum);
+    }
+    if (largeSides.equals(SNOWFLAKES)
+        && skim.nodes("SkimScan").stream().filter(scan -> hasKeys((SkimScanExec) scan)).count()
+            > 1) {
+      counts.merge("keys in a broadcast", 1, Integer::sum);
     }
     counts.merge("compared", 1, Integer::sum);
   }

@@ -31,6 +31,9 @@ final class KeyCosts {
   /** The same to gather them, once they are counted. */
   private static final int GATHERING_RATIO = 4;
 
+  /** The same for a broadcast, whose keys one thread of the driver gathers while all else waits. */
+  private static final int BROADCAST_RATIO = 16;
+
   /** The keys of a whole table mostly pass every row, so they must cost next to nothing. */
   private static final int UNFILTERED_RATIO = 100;
 
@@ -70,16 +73,31 @@ final class KeyCosts {
       }
     }
     Volume keys = Volume.of(source.node());
-    int ratio =
-        !keys.filtered() ? UNFILTERED_RATIO : source.isReady() ? GATHERING_RATIO : WAITING_RATIO;
+    int counted = source.isBroadcast() ? BROADCAST_RATIO : GATHERING_RATIO;
+    int ratio = !keys.filtered() ? UNFILTERED_RATIO : source.isReady() ? counted : WAITING_RATIO;
     // Skipping in one file repays even few keys only if they are selective.
     boolean cheap = keys.rows() <= FEW_ROWS && (keys.filtered() || size.files() > 1);
-    if (!cheap && keys.rows() * ratio > size.workInRows()) {
+    if (!cheap && keys.rows() * ratio > size.workInRows() && !isLikelyToShrink(source, size)) {
       return keys.filtered()
           ? "the other side is not much smaller"
           : "the other side has no filter, so nearly all rows would pass";
     }
     return source.isReady() ? null : objectionToCopy(source.side());
+  }
+
+  /**
+   * Whether a side that reads about as much as the scan, or more, looks set to leave few rows. That
+   * is a guess, so it counts only where each of the two has a task for every core, and little is
+   * lost if they run in turn.
+   */
+  private static boolean isLikelyToShrink(KeySource source, ScanSize size) {
+    if (source.isReady()) {
+      return false;
+    }
+    long cores = source.node().sparkContext().defaultParallelism();
+    double likely = Volume.of(source.node()).rows() * Selectivity.of(source.node());
+    return size.bytes() >= 2 * cores * SQLConf.get().filesOpenCostInBytes()
+        && likely * GATHERING_RATIO <= size.rows();
   }
 
   /** A scan waits by holding a copy of the side, which Spark must see to be one and not run. */

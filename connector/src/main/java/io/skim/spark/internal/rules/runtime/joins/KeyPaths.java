@@ -32,6 +32,7 @@ import org.apache.spark.sql.execution.UnionExec;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
@@ -65,6 +66,7 @@ final class KeyPaths {
           GenerateExec.class,
           CoalesceExec.class,
           ShuffleExchangeExec.class,
+          BroadcastExchangeExec.class,
           AQEShuffleReadExec.class,
           WholeStageCodegenExec.class,
           InputAdapter.class,

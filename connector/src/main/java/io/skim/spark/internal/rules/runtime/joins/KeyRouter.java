@@ -23,10 +23,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class KeyRouter {
   private final Twins twins;
+  private final BroadcastEntries broadcasts;
   private final boolean inStage;
 
   private KeyRouter(SparkPlan root, boolean inStage) {
     this.twins = new Twins(root);
+    this.broadcasts = new BroadcastEntries(root);
     this.inStage = inStage;
   }
 
@@ -73,9 +75,12 @@ final class KeyRouter {
     return Trees.withChildren(node, children);
   }
 
-  private static List<Offer.Path> below(SparkPlan node, int child, List<Offer.Path> paths) {
+  private List<Offer.Path> below(SparkPlan node, int child, List<Offer.Path> paths) {
+    boolean isBroadcast =
+        node.children().apply(child) instanceof BroadcastExchangeLike
+            && node.children().size() == 2;
     return paths.stream()
-        .map(path -> path.below(node, child))
+        .map(path -> isBroadcast ? broadcasts.enter(path, node, child) : path.below(node, child))
         .filter(Objects::nonNull)
         .collect(Collectors.toCollection(ArrayList::new));
   }
@@ -91,8 +96,12 @@ final class KeyRouter {
     Offer toRight = new Offer(join, 1);
     int order =
         Double.compare(burden(left, toLeft.paths(join)), burden(right, toRight.paths(join)));
-    boolean leftIsLarger = ScanSize.of(left).workInBytes() >= ScanSize.of(right).workInBytes();
-    return order < 0 || (order == 0 && leftIsLarger) ? toLeft : toRight;
+    return order < 0 || (order == 0 && weight(left) >= weight(right)) ? toLeft : toRight;
+  }
+
+  /** Of two scans of about one size, the one with a filter is the likelier to give keys. */
+  private static long weight(SkimScanExec scan) {
+    return ScanSize.of(scan).workInBytes() * (Volume.of(scan).filtered() ? 1 : 2);
   }
 
   private static double burden(SkimScanExec scan, List<Offer.Path> paths) {
@@ -105,7 +114,7 @@ final class KeyRouter {
   }
 
   /** Of the scans that have not started, and that no broadcast is made of. */
-  private static @Nullable SkimScanExec largestScan(SparkPlan plan) {
+  static @Nullable SkimScanExec largestScan(SparkPlan plan) {
     if (plan instanceof SkimScanExec scan) {
       return takesKeys(scan) ? scan : null;
     } else if (plan instanceof BroadcastExchangeLike) {
@@ -178,8 +187,8 @@ final class KeyRouter {
   private @Nullable KeySource choose(SkimScanExec scan, Offer.Path path) {
     Offer offer = path.offer();
     offer.markAnswered();
-    SparkPlan shuffle = path.shuffle();
-    if (shuffle == null && !inStage) {
+    SparkPlan exchange = path.exchange();
+    if (exchange == null && !inStage) {
       Notes.open(scan, offer.name());
       return null;
     }
@@ -190,8 +199,10 @@ final class KeyRouter {
           path.sources().isEmpty()
               ? "no shuffle or broadcast of the other side holds them"
               : KeyCosts.objection(scan, path.sources().get(0));
-    } else if (shuffle != null && twins.areParted(scan, shuffle, offer.join())) {
-      objection = "another part of the query may reuse this scan's shuffle";
+    } else if (exchange != null && twins.areParted(scan, exchange, offer.join())) {
+      objection =
+          "another part of the query may reuse this scan's "
+              + (exchange instanceof BroadcastExchangeLike ? "broadcast" : "shuffle");
     }
     if (objection != null) {
       Notes.refused(scan, offer.name(), objection);

@@ -27,14 +27,18 @@ final class Offer {
    * One of the join's keys on its way down.
    *
    * @param sources where its values are to be had, the best first
-   * @param shuffle the last that it has passed
+   * @param exchange the last shuffle or broadcast that it has passed
    */
-  record Path(Offer offer, Expression key, List<KeySource> sources, @Nullable SparkPlan shuffle) {
+  record Path(Offer offer, Expression key, List<KeySource> sources, @Nullable SparkPlan exchange) {
+    Path from(List<KeySource> fewer) {
+      return new Path(offer, key, fewer, exchange);
+    }
+
     @Nullable Path below(SparkPlan node, int child) {
       Expression inner = KeyPaths.below(node, child, key);
       return inner == null
           ? null
-          : new Path(offer, inner, sources, node instanceof Exchange ? node : shuffle);
+          : new Path(offer, inner, sources, node instanceof Exchange ? node : exchange);
     }
   }
 

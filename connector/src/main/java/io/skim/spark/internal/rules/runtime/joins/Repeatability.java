@@ -26,7 +26,6 @@ import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
-import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 
 /**
@@ -59,7 +58,6 @@ final class Repeatability {
         || node instanceof ProjectExec
         || node instanceof UnionExec
         || node instanceof ExpandExec
-        || node instanceof BroadcastExchangeExec
         || node instanceof RangeExec
         || node instanceof LocalTableScanExec
         || node instanceof SkimAggregateExec

@@ -3,11 +3,8 @@ package io.skim.spark.internal.rules.runtime.joins;
 import io.skim.spark.internal.bridge.Comet;
 import io.skim.spark.internal.bridge.Scala;
 import io.skim.spark.internal.bridge.Trees;
-import io.skim.spark.internal.expression.InJoinKeys;
 import io.skim.spark.internal.scan.SkimScanExec;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.DynamicPruningExpression;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
@@ -19,7 +16,6 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
-import org.apache.spark.sql.execution.dynamicpruning.PartitionPruning$;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 
@@ -49,8 +45,8 @@ record Volume(double rows, boolean known, boolean filtered) {
             || plan instanceof SampleExec
             || (plan instanceof AwaitKeysExec wait && of(wait.side()).filtered)
             || (plan instanceof InMemoryTableScanExec cached
-                && cached.predicates().exists(Volume::isSelective))
-            || (plan instanceof FilterExec filter && isSelective(filter.condition()));
+                && cached.predicates().exists(Selectivity::isSelective))
+            || (plan instanceof FilterExec filter && Selectivity.isSelective(filter.condition()));
     for (SparkPlan input : inputs) {
       Volume part = of(input);
       rows += part.rows;
@@ -71,7 +67,7 @@ record Volume(double rows, boolean known, boolean filtered) {
       return new Volume(
           ScanSize.ofAny(scan).rows(),
           true,
-          scan.spec().filters().stream().anyMatch(Volume::isSelective));
+          scan.spec().filters().stream().anyMatch(Selectivity::isSelective));
     } else if (leaf instanceof LocalTableScanExec list) {
       return new Volume(list.rows().size(), true, true);
     }
@@ -80,7 +76,9 @@ record Volume(double rows, boolean known, boolean filtered) {
       return new Volume(0, false, true);
     }
     boolean filtered =
-        Trees.any(read, node -> node instanceof Filter filter && isSelective(filter.condition()));
+        Trees.any(
+            read,
+            node -> node instanceof Filter filter && Selectivity.isSelective(filter.condition()));
     LogicalPlan table = read.collectLeaves().head();
     Statistics size = table.stats();
     double bytes = size.sizeInBytes().doubleValue();
@@ -95,12 +93,5 @@ record Volume(double rows, boolean known, boolean filtered) {
   /** How many rows files of a size have. */
   static double rows(double bytes, StructType schema) {
     return bytes * COMPRESSION / Math.max(schema.defaultSize(), 4 * COMPRESSION);
-  }
-
-  private static boolean isSelective(Expression filter) {
-    if (filter instanceof DynamicPruningExpression pruning) {
-      return !(pruning.child() instanceof InJoinKeys in) || in.keys().isFiltered();
-    }
-    return PartitionPruning$.MODULE$.isLikelySelective(filter);
   }
 }

@@ -25,7 +25,6 @@
       <groupId>io.skim</groupId>
       <artifactId>skim-spark</artifactId>
       <version>${project.version}</version>
-      <scope>runtime</scope>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>

@@ -2,7 +2,7 @@
 #   leftOut      tests that name a host. They are never started.
 #   excused      tests that assert Spark's own plan node or class. Each must fail, with the text
 #                under "failure" in its error.
-#   switchedOff  tests that assert that a plan lacks what skim adds. Each must pass with that off.
+#   switchedOff  tests that assert that a scan lacks what skim adds. Each must pass with that off.
 # Before you add a suite or change Spark's version, search the suite's source for hosts and URIs.
 
 - suite: org.apache.spark.sql.execution.datasources.parquet.ParquetV1QuerySuite
@@ -11,6 +11,11 @@
       failure: None.get
       tests:
         - returning batch for wide table
+  switchedOff:
+    - reason: Takes FilterExec out of the plan, and expects rows that fail it. skim's scan drops them.
+      setting: spark.skim.lateMaterialization.enabled
+      tests:
+        - "SPARK-26677: negated null-safe equality comparison should not filter matched row groups"
 
 - suite: org.apache.spark.sql.execution.datasources.parquet.ParquetIOSuite
   leftOut:
@@ -30,6 +35,13 @@
       failure: 0 was not greater than 0
       tests:
         - filter pushdown - StringPredicate
+  switchedOff:
+    - reason: Take FilterExec out of the plan, and expect rows that fail it. skim's scan drops them.
+      setting: spark.skim.lateMaterialization.enabled
+      tests:
+        - "SPARK-31026: Parquet predicate pushdown for fields having dots in the names"
+        - "SPARK-17091: Convert IN predicate to Parquet filter push-down"
+        - Support Parquet column index
 
 - suite: org.apache.spark.sql.execution.datasources.parquet.ParquetSchemaSuite
 

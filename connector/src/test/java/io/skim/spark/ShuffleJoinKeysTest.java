@@ -220,6 +220,26 @@ class ShuffleJoinKeysTest {
     assertThat(run.files(EVENTS)).isOne();
   }
 
+  @Test
+  void takesTheKeysOfADatabaseOnlyFromABroadcast() {
+    list(
+        session ->
+            session
+                .read()
+                .format("jdbc")
+                .option("url", "jdbc:h2:mem:")
+                .option("query", "SELECT X * 7 AS \"value\" FROM SYSTEM_RANGE(1, 5)")
+                .load()
+                .as(Encoders.LONG()));
+
+    assertThat(lake.check(BY_LIST).files(EVENTS)).isEqualTo(EVENT_FILES);
+    Run run = lake.set(THRESHOLD, "8k").check(BY_LIST);
+
+    assertThat(run.rows()).hasSize(5);
+    assertThat(run.explain()).contains(GIVEN + "broadcast");
+    assertThat(run.files(EVENTS)).isOne();
+  }
+
   private void list(Function<SparkSession, Dataset<Long>> ids) {
     ids.apply(lake.truth()).createOrReplaceTempView("list");
     ids.apply(lake.skim()).createOrReplaceTempView("list");

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -42,6 +43,24 @@ class ClusterIT extends Cluster {
 
     assertThat(losingAnExecutor(query.formatted("events")))
         .hasSize(1_049)
+        .isEqualTo(shell.truth(query.formatted("plain")));
+  }
+
+  /**
+   * The small side opens no file, so the executor dies with a part of its shuffle, once that ran.
+   */
+  @Test
+  @Order(3)
+  void joinsRightWhenAnExecutorDiesAfterTheKeysWereTaken() throws IOException {
+    String query =
+        "SELECT /*+ MERGE(few) */ id, amount FROM %s"
+            + " JOIN (SELECT id * 7 k FROM range(0, 40, 1, 4) WHERE id > 25) few ON id = k";
+    shell.load("joined", "skim", events, Map.of("joinKeysShufflesMinScanBytes", "0"));
+    assertThat(shell.ask("plan", query.formatted("joined")).get(0))
+        .contains("gave the keys of a shuffle");
+
+    assertThat(losingAnExecutor(query.formatted("joined")))
+        .hasSize(14)
         .isEqualTo(shell.truth(query.formatted("plain")));
   }
 

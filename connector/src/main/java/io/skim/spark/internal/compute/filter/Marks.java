@@ -66,7 +66,7 @@ final class Marks {
     long word = 0;
     for (int at = 0; at < Long.SIZE; at += Long.BYTES) {
       long eight = (long) LONG.get(marks, first + at) & LOWEST_BITS;
-      word |= (eight * PACKING >>> (Long.SIZE - Byte.SIZE)) << at;
+      word |= ((eight * PACKING) >>> (Long.SIZE - Byte.SIZE)) << at;
     }
     return word;
   }

@@ -35,6 +35,18 @@ class DifferentialTest {
           "entriesComputed",
           "rowsAggregated");
 
+  /** With these, footers decide all that they can, and a join's keys merge into one range. */
+  private static final Map<String, Object> ON_BOUNDS =
+      Map.of(
+          "spark.sql.adaptive.enabled",
+          false,
+          "spark.skim.rules.enabled",
+          true,
+          "spark.skim.footers.maxPerPlan",
+          1_000,
+          "spark.skim.joinKeys.maxRanges",
+          1);
+
   // How many queries were compared, were refused by Spark, and saved work in each way.
   private final Map<String, Integer> counts = new TreeMap<>();
 
@@ -79,6 +91,11 @@ class DifferentialTest {
       }
       String query = queries.next();
       String name = "Seed %d, query %d: %s%nunder %s".formatted(seed, i, query, settings);
+      compare(lake, table.rows(), query, name);
+    }
+    ON_BOUNDS.forEach(lake::set);
+    for (String query : queries.onBounds()) {
+      String name = "Seed %d, on bounds: %s%nunder %s".formatted(seed, query, ON_BOUNDS);
       compare(lake, table.rows(), query, name);
     }
   }

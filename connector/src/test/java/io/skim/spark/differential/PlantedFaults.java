@@ -91,7 +91,9 @@ class PlantedFaults {
               "a NULL among packed levels is a row late",
               "Runs.java",
               "gaps.addNull(first + i + Long.numberOfTrailingZeros(word));",
-              "gaps.addNull(first + Math.min(i + Long.numberOfTrailingZeros(word) + 1, count - 1));"),
+              "int at = Long.numberOfTrailingZeros(word);"
+                  + " boolean isFree = (word >>> at & 2) == 0 && at + 1 < Math.min(count - i, BITS_PER_LOAD);"
+                  + " gaps.addNull(first + i + at + (isFree ? 1 : 0));"),
           new Fault(
               "an entry's mark outlives its dictionary",
               "NumberTest.java",

@@ -1,5 +1,6 @@
 package io.skim.spark.differential;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
@@ -56,6 +57,22 @@ final class RandomQueries {
   String next() {
     aim = table.randomRow();
     return shapes.get(made++ % shapes.size()).get();
+  }
+
+  /** Queries that turn on one bound being exact, which chance brings too seldom for a short run. */
+  List<String> onBounds() {
+    List<String> queries = new ArrayList<>();
+    queries.add("SELECT rid FROM t ORDER BY rid LIMIT " + (table.rowsOfFirstGroup() + 1));
+    queries.add(
+        "SELECT /*+ BROADCAST(k) */ rid FROM t JOIN (SELECT explode(array(%dL, %dL)) x) k ON rid = x"
+            .formatted(table.randomRow().id(), table.randomRow().id()));
+    for (ColumnKind column : columns) {
+      if (column.name().endsWith("text")) {
+        queries.add(
+            "SELECT p, q, min(%1$s), max(%1$s) FROM t GROUP BY p, q".formatted(column.name()));
+      }
+    }
+    return queries;
   }
 
   private String select(String filter) {

@@ -78,6 +78,11 @@ final class RandomTable {
     return groups.stream().mapToInt(List::size).sum();
   }
 
+  /** The rows of the row group with the least ids. */
+  int rowsOfFirstGroup() {
+    return groups.get(0).size();
+  }
+
   /** A row of any row group, each as likely as another. Half the time it starts or ends a page. */
   Row randomRow() {
     List<Row> group = pick(groups);

@@ -22,11 +22,13 @@ public final class FileTail {
   }
 
   private final byte[] bytes;
+  private final long fileLength;
   private final int footerLength;
   private final boolean plain;
 
-  private FileTail(byte[] bytes, int footerLength, boolean plain) {
+  private FileTail(byte[] bytes, long fileLength, int footerLength, boolean plain) {
     this.bytes = bytes;
+    this.fileLength = fileLength;
     this.footerLength = footerLength;
     this.plain = plain;
   }
@@ -51,7 +53,7 @@ public final class FileTail {
       throw ThriftReader.corrupt("it claims " + footerLength + " of the " + fileLength + " bytes");
     }
     if (magic.equals("PARE") || footerLength > MAX_FOOTER_BYTES) {
-      return new FileTail(bytes, footerLength, false);
+      return new FileTail(bytes, fileLength, footerLength, false);
     }
     int missing = footerLength + TRAILER_BYTES - bytes.length;
     if (missing > 0) {
@@ -60,12 +62,16 @@ public final class FileTail {
       System.arraycopy(bytes, 0, whole, missing, bytes.length);
       bytes = whole;
     }
-    return new FileTail(bytes, footerLength, true);
+    return new FileTail(bytes, fileLength, footerLength, true);
   }
 
   /** The bytes read, which end where the file does. */
   public byte[] bytes() {
     return bytes;
+  }
+
+  public long fileLength() {
+    return fileLength;
   }
 
   public int footerLength() {

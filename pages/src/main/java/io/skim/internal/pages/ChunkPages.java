@@ -1,27 +1,30 @@
 package io.skim.internal.pages;
 
+import io.skim.internal.pages.decode.DamagedPageException;
 import io.skim.internal.pages.decode.Page;
 import io.skim.internal.pages.decode.PageSource;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.DataPage;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageReader;
-import org.apache.parquet.io.ParquetDecodingException;
 import org.jspecify.annotations.Nullable;
 
 /** The fetched pages of one column chunk, for skim's decoder or for Spark's and Parquet's. */
 final class ChunkPages implements PageReader, PageSource {
   private record Placed(StoredPage page, long firstRow, int rows) {}
 
+  private final ColumnDescriptor column;
   private final PageCodec codec;
   private final Deque<Placed> pages = new ArrayDeque<>();
   private @Nullable StoredPage dictionary;
   private long values;
 
-  ChunkPages(PageCodec codec) {
+  ChunkPages(ColumnDescriptor column, PageCodec codec) {
+    this.column = column;
     this.codec = codec;
   }
 
@@ -67,8 +70,8 @@ final class ChunkPages implements PageReader, PageSource {
   public @Nullable DictionaryPage readDictionaryPage() {
     try {
       return dictionary == null ? null : dictionary.toDictionary(codec);
-    } catch (IOException e) {
-      throw new ParquetDecodingException("a dictionary cannot be decompressed", e);
+    } catch (IOException | DamagedPageException e) {
+      throw DamagedPageException.in(column, e);
     }
   }
 
@@ -77,8 +80,8 @@ final class ChunkPages implements PageReader, PageSource {
     Placed next = pages.poll();
     try {
       return next == null ? null : next.page().toData(codec, next.firstRow(), next.rows());
-    } catch (IOException e) {
-      throw new ParquetDecodingException("a page cannot be decompressed", e);
+    } catch (IOException | DamagedPageException e) {
+      throw DamagedPageException.in(column, e);
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.skim.internal.pages;
 
+import io.skim.internal.pages.decode.DamagedPageException;
 import io.skim.internal.pages.decode.Page;
 import io.skim.internal.pages.decode.PageBuffer;
 import io.skim.internal.pages.decode.PageSource;
@@ -7,6 +8,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.DataPage;
@@ -14,6 +16,7 @@ import org.apache.parquet.column.page.DataPageV1;
 import org.apache.parquet.column.page.DataPageV2;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageReader;
+import org.apache.parquet.io.ParquetDecodingException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 record LibraryPages(PageReader reader) implements PageSource {
   @Override
   public @Nullable Page dictionaryPage() throws IOException {
-    return of(reader.readDictionaryPage());
+    return of(opened(reader::readDictionaryPage));
   }
 
   static @Nullable Page of(@Nullable DictionaryPage page) throws IOException {
@@ -40,7 +43,7 @@ record LibraryPages(PageReader reader) implements PageSource {
 
   @Override
   public @Nullable Page nextPage() throws IOException {
-    DataPage page = reader.readPage();
+    DataPage page = opened(reader::readPage);
     if (page == null) {
       return null;
     }
@@ -65,6 +68,17 @@ record LibraryPages(PageReader reader) implements PageSource {
         v2.getDataEncoding(),
         copy(BytesInput.concat(repetition, definition, v2.getData())),
         buffer -> buffer.holdsV2((int) repetition.size(), (int) definition.size()));
+  }
+
+  /**
+   * parquet-java decrypts and decompresses a page as it gives it, and names no column if it fails.
+   */
+  private static <T> @Nullable T opened(Supplier<@Nullable T> page) {
+    try {
+      return page.get();
+    } catch (ParquetDecodingException e) {
+      throw new DamagedPageException("it cannot be opened: " + e.getMessage(), e);
+    }
   }
 
   private static ByteBuffer copy(BytesInput bytes) throws IOException {

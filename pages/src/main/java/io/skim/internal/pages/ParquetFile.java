@@ -28,6 +28,7 @@ public final class ParquetFile implements Closeable {
 
   private final ParquetFiles shared;
   private final RangeSource bytes;
+  private final long fileLength;
   private final ParquetFiles.Library opener;
   private final Consumer<Exception> ignored;
   private final @Nullable Footer plainFooter;
@@ -47,6 +48,7 @@ public final class ParquetFile implements Closeable {
       throws IOException {
     this.shared = shared;
     this.bytes = bytes;
+    this.fileLength = tail.fileLength();
     this.opener = opener;
     this.ignored = ignored;
     try {
@@ -70,7 +72,7 @@ public final class ParquetFile implements Closeable {
   }
 
   /** The row groups that hold rows, and whose midpoints lie in a range of the file's bytes. */
-  public List<Group> groups(long start, long end, long fileLength) throws IOException {
+  public List<Group> groups(long start, long end) throws IOException {
     List<BlockMetaData> blocks = plainFooter == null ? library().getRowGroups() : List.of();
     List<Group> groups = new ArrayList<>();
     long firstRow = 0;
@@ -138,7 +140,9 @@ public final class ParquetFile implements Closeable {
     return new RowGroup(
         own,
         chunks,
-        handling == null ? byLibrary.get() : new PlainChunks(bytes, own, chunks, handling),
+        handling == null
+            ? byLibrary.get()
+            : new PlainChunks(bytes, fileLength, own, chunks, handling),
         byLibrary,
         ignored);
   }

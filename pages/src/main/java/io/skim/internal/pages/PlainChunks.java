@@ -3,6 +3,7 @@ package io.skim.internal.pages;
 import io.skim.internal.filters.RowSelection;
 import io.skim.internal.footer.ByteRange;
 import io.skim.internal.footer.ColumnChunk;
+import io.skim.internal.pages.decode.DamagedPageException;
 import io.skim.internal.pages.decode.Page;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -24,6 +25,7 @@ import org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.apache.parquet.compression.CompressionCodecFactory;
 import org.apache.parquet.format.BloomFilterHeader;
 import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
@@ -56,12 +58,15 @@ final class PlainChunks implements ChunkReader {
   private record Wanted(ByteRange bytes, long firstRow, long rows, boolean decoded) {}
 
   private final FetchedRanges file;
+  private final long fileLength;
   private final StoredSchema schema;
   private final Chunks chunks;
   private final Handling handling;
 
-  PlainChunks(RangeSource file, StoredSchema schema, Chunks chunks, Handling handling) {
+  PlainChunks(
+      RangeSource file, long fileLength, StoredSchema schema, Chunks chunks, Handling handling) {
     this.file = new FetchedRanges(file);
+    this.fileLength = fileLength;
     this.schema = schema;
     this.chunks = chunks;
     this.handling = handling;
@@ -127,7 +132,8 @@ final class PlainChunks implements ChunkReader {
       // Old writers give the dictionary's place as that of the first data page.
       ByteBuffer first =
           file.get(new ByteRange(start, Math.min(HEADER_BYTES, chunk.pages().length())));
-      length = StoredPage.header(first).getCompressed_page_size() + first.position();
+      long claimed = (long) StoredPage.header(first).getCompressed_page_size() + first.position();
+      length = (int) Math.min(claimed, chunk.pages().length());
     }
     StoredPage page =
         StoredPage.next(file.get(new ByteRange(start, length)), handling.verifiesChecksums());
@@ -147,25 +153,30 @@ final class PlainChunks implements ChunkReader {
     file.prefetch(List.copyOf(places.values()));
     Map<ColumnDescriptor, PageReader> readers = new HashMap<>();
     for (Map.Entry<Integer, ByteRange> place : places.entrySet()) {
-      int leaf = place.getKey();
+      ColumnDescriptor column = schema.column(place.getKey());
       try {
-        readers.put(schema.column(leaf), allPages(chunks.regular(leaf), place.getValue()));
+        readers.put(column, allPages(place.getKey(), place.getValue()));
       } catch (IrregularChunkException e) {
-        String name = String.join(".", schema.column(leaf).getPath());
+        String name = String.join(".", column.getPath());
         throw new IrregularChunkException("in column " + name + ", " + e.getMessage(), e);
+      } catch (DamagedPageException e) {
+        throw DamagedPageException.in(column, e);
       }
     }
     return new Store(readers, chunks.rows(), null);
   }
 
   /** The pages of a chunk that was fetched in one place, or else its dictionary apart. */
-  private ChunkPages allPages(ColumnChunk chunk, ByteRange place) throws IOException {
+  private ChunkPages allPages(int leaf, ByteRange place) throws IOException {
+    ColumnChunk chunk = chunks.regular(leaf);
     ByteBuffer rest = file.get(place);
     ByteBuffer first = place.equals(chunk.pages()) ? rest : file.get(dictionaryOf(chunk));
-    ChunkPages pages = new ChunkPages(codec(chunk));
+    ChunkPages pages = new ChunkPages(schema.column(leaf), codec(chunk));
     while (pages.getTotalValueCount() < chunk.values()) {
       StoredPage page =
-          StoredPage.next(first.hasRemaining() ? first : rest, handling.verifiesChecksums());
+          first.hasRemaining() && first != rest
+              ? next(first, dictionaryOf(chunk).end())
+              : next(rest, place.end());
       if (page.isData()) {
         pages.add(page, -1, 0);
       } else if (page.isDictionary()) {
@@ -176,6 +187,25 @@ final class PlainChunks implements ChunkReader {
       throw new IrregularChunkException("its pages hold more values than the footer says");
     }
     return pages;
+  }
+
+  /**
+   * Takes the next page from bytes that reach to a place in the file. Its body may go on past that,
+   * as old writers left the dictionary's header out of a chunk's size.
+   */
+  private StoredPage next(ByteBuffer bytes, long end) throws IOException {
+    PageHeader header = StoredPage.header(bytes);
+    int size = header.getCompressed_page_size();
+    long start = end - bytes.remaining();
+    if (size < 0 || start + size > fileLength) {
+      throw new DamagedPageException("it claims " + size + " bytes, which the file does not have");
+    }
+    ByteBuffer body =
+        size <= bytes.remaining()
+            ? bytes.slice(bytes.position(), size)
+            : file.get(new ByteRange(start, size));
+    bytes.position(bytes.position() + Math.min(size, bytes.remaining()));
+    return StoredPage.checked(header, body, handling.verifiesChecksums());
   }
 
   @Override
@@ -224,7 +254,7 @@ final class PlainChunks implements ChunkReader {
   private ChunkPages checked(int leaf, List<Wanted> wanted) throws IOException {
     ColumnChunk chunk = chunks.regular(leaf);
     PageCodec codec = codec(chunk);
-    ChunkPages pages = new ChunkPages(codec);
+    ChunkPages pages = new ChunkPages(schema.column(leaf), codec);
     for (Wanted next : wanted) {
       ByteBuffer bytes = file.get(next.bytes());
       StoredPage page = StoredPage.next(bytes, handling.verifiesChecksums());

@@ -1,5 +1,6 @@
 package io.skim.internal.pages;
 
+import io.skim.internal.pages.decode.DamagedPageException;
 import io.skim.internal.pages.decode.Page;
 import io.skim.internal.pages.decode.PageBuffer;
 import java.io.IOException;
@@ -34,11 +35,18 @@ record StoredPage(PageHeader header, ByteBuffer body) {
     if (size < 0 || size > bytes.remaining()) {
       throw new IrregularChunkException("a page runs past its end");
     }
-    StoredPage page = new StoredPage(header, bytes.slice(bytes.position(), size));
+    ByteBuffer body = bytes.slice(bytes.position(), size);
     bytes.position(bytes.position() + size);
-    if (!page.isWhole()
-        || (verifiesChecksum && header.isSetCrc() && page.checksum() != header.getCrc())) {
-      throw new IrregularChunkException("a page is damaged");
+    return checked(header, body, verifiesChecksum);
+  }
+
+  /** A page whose header fits its body. No reader could make sense of another. */
+  static StoredPage checked(PageHeader header, ByteBuffer body, boolean verifiesChecksum) {
+    StoredPage page = new StoredPage(header, body);
+    if (!page.isWhole()) {
+      throw new DamagedPageException("its header does not describe it");
+    } else if (verifiesChecksum && header.isSetCrc() && page.checksum() != header.getCrc()) {
+      throw new DamagedPageException("its CRC checksum is wrong");
     }
     return page;
   }

@@ -6,6 +6,7 @@ import static io.skim.internal.pages.MemoryFile.LIST;
 import static io.skim.internal.pages.MemoryFile.ROWS;
 import static io.skim.internal.pages.MemoryFile.SCHEMA;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.skim.internal.filters.RowSelection;
 import java.io.IOException;
@@ -24,6 +25,7 @@ import org.apache.parquet.io.RecordReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RowGroupTest {
   private static final RowSelection FOURTH_PAGE = new RowSelection.Builder().add(300, 400).build();
@@ -169,12 +171,23 @@ class RowGroupTest {
         .isLessThan(ROWS / 10);
   }
 
-  @Test
-  void leavesAChunkThatIsLongerThanItsFooterSaysToParquetJava() throws IOException {
+  @ParameterizedTest
+  @ValueSource(ints = {ID, COLOUR, LIST})
+  void readsOnWhereTheLastPageEndsAfterItsChunk(int leaf) throws IOException {
     MemoryFile file = new MemoryFile(WriterVersion.PARQUET_1_0);
-    file.chunk(LIST).getMeta_data().total_compressed_size -= 10;
+    file.chunk(leaf).getMeta_data().total_compressed_size -= 10;
 
-    assertThat(file.open().read(SCHEMA, FOURTH_PAGE).rows().count()).isEqualTo(ROWS);
+    assertThat(decoded(file.open().read(SCHEMA, FOURTH_PAGE)).count()).isEqualTo(ROWS);
+    assertThat(file.libraryOpens).isZero();
+  }
+
+  @Test
+  void namesAChunkWithPagesPastItsEndOnceParquetJavaHasFailedToo() throws IOException {
+    MemoryFile file = new MemoryFile(WriterVersion.PARQUET_1_0);
+    file.chunk(LIST).getMeta_data().total_compressed_size -= 1_000;
+
+    assertThatThrownBy(() -> file.open().read(SCHEMA, FOURTH_PAGE))
+        .hasMessageContaining("in column list, a page has no header");
     assertThat(file.libraryOpens).isOne();
   }
 

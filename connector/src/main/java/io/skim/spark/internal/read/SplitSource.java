@@ -73,8 +73,7 @@ final class SplitSource implements Closeable {
       throw new FileChangedException();
     }
     selector = context.selector(file.footer());
-    List<ParquetFile.Group> own =
-        file.groups(split.start(), split.start() + split.length(), split.file().length());
+    List<ParquetFile.Group> own = file.groups(split.start(), split.start() + split.length());
     return planned == null
         ? own
         : own.stream()

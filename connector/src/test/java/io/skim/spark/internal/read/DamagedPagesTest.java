@@ -10,6 +10,7 @@ import io.skim.spark.testing.Disk;
 import io.skim.spark.testing.Filters;
 import io.skim.spark.testing.Lake;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
@@ -103,6 +104,30 @@ class DamagedPagesTest {
         .hasMessageContainingAll("damaged.parquet", "column colour", "checksum");
   }
 
+  /** The file ends with the column, whose last page parquet-java would read on past its end. */
+  @ParameterizedTest
+  @CsvSource({"1000000000, 0", "3, 0", "3, 1000000000"})
+  void namesTheColumnOfALastPageThatClaimsTooMuch(int moreStored, int moreUncompressed)
+      throws IOException {
+    byte[] whole = file("v1", "snappy");
+    ByteArrayInputStream in = new ByteArrayInputStream(whole, MAGIC_BYTES, whole.length);
+    int end = pagesEnd(whole);
+    int start;
+    PageHeader last;
+    do {
+      start = whole.length - in.available();
+      last = Util.readPageHeader(in);
+      in.skipNBytes(last.getCompressed_page_size());
+    } while (whole.length - in.available() < end);
+    last.compressed_page_size += moreStored;
+    last.uncompressed_page_size += moreUncompressed;
+    ByteArrayOutputStream header = new ByteArrayOutputStream();
+    Util.writePageHeader(last, header);
+    System.arraycopy(header.toByteArray(), 0, whole, start, header.size());
+
+    assertThat(read(whole, "true")).hasMessageContainingAll("damaged.parquet", "column xs");
+  }
+
   /** For a longer run, set {@code skim.fuzz.files}. */
   @ParameterizedTest
   @CsvSource({"v1, none", "v1, snappy", "v2, zstd", "v2, gzip"})
@@ -110,7 +135,7 @@ class DamagedPagesTest {
       throws IOException {
     byte[] whole = file(version, compression);
     int pagesEnd = pagesEnd(whole);
-    int rounds = Integer.getInteger("skim.fuzz.files", 100);
+    int rounds = Integer.getInteger("skim.fuzz.files", 200);
     int errors = 0;
     for (int seed = 0; seed < rounds; seed++) {
       Random random = new Random(seed * 0x9E3779B97F4A7C15L);

@@ -1,7 +1,6 @@
 package io.skim.internal.pages.decode;
 
 import java.io.IOException;
-import org.apache.parquet.io.ParquetDecodingException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +34,7 @@ public abstract sealed class ColumnReader permits FlatReader, ListReader {
     try {
       return cursor.dictionary(page);
     } catch (IOException | DamagedPageException e) {
-      throw damaged(e);
+      throw DamagedPageException.in(leaf.column(), e);
     }
   }
 
@@ -52,7 +51,7 @@ public abstract sealed class ColumnReader permits FlatReader, ListReader {
     try {
       decode(rows, out);
     } catch (IOException | DamagedPageException e) {
-      throw damaged(e);
+      throw DamagedPageException.in(leaf.column(), e);
     }
   }
 
@@ -60,10 +59,5 @@ public abstract sealed class ColumnReader permits FlatReader, ListReader {
 
   static DamagedPageException rowMissing() {
     return new DamagedPageException("its chunk holds fewer rows than the row group");
-  }
-
-  private ParquetDecodingException damaged(Exception cause) {
-    return new ParquetDecodingException(
-        "a page of column " + leaf.name() + " is damaged: " + cause.getMessage(), cause);
   }
 }

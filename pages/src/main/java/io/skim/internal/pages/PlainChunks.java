@@ -170,13 +170,12 @@ final class PlainChunks implements ChunkReader {
   private ChunkPages allPages(int leaf, ByteRange place) throws IOException {
     ColumnChunk chunk = chunks.regular(leaf);
     ByteBuffer rest = file.get(place);
-    ByteBuffer first = place.equals(chunk.pages()) ? rest : file.get(dictionaryOf(chunk));
+    ByteBuffer apart =
+        place.equals(chunk.pages()) ? ByteBuffer.allocate(0) : file.get(dictionaryOf(chunk));
     ChunkPages pages = new ChunkPages(schema.column(leaf), codec(chunk));
     while (pages.getTotalValueCount() < chunk.values()) {
       StoredPage page =
-          first.hasRemaining() && first != rest
-              ? next(first, dictionaryOf(chunk).end())
-              : next(rest, place.end());
+          apart.hasRemaining() ? next(apart, dictionaryOf(chunk).end()) : next(rest, place.end());
       if (page.isData()) {
         pages.add(page, -1, 0);
       } else if (page.isDictionary()) {

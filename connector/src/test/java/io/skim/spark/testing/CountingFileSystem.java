@@ -1,6 +1,7 @@
 package io.skim.spark.testing;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -49,6 +50,24 @@ public class CountingFileSystem extends RawLocalFileSystem {
   public FileStatus[] listStatus(Path path) throws IOException {
     listingHook.beforeOpen(path);
     return super.listStatus(path);
+  }
+
+  /**
+   * Some files are written in the first millisecond of a second. skim takes that for a whole second
+   * and opens them more often, which would make counts vary, so they are moved on by a millisecond.
+   * A time that a test has set to a whole second has no nanoseconds, and stays.
+   */
+  @Override
+  public FileStatus getFileStatus(Path path) throws IOException {
+    FileStatus status = super.getFileStatus(path);
+    if (status.isFile() && status.getModificationTime() % 1_000 == 0) {
+      java.nio.file.Path file = pathToFile(path).toPath();
+      if (Files.getLastModifiedTime(file).toInstant().getNano() > 0) {
+        Disk.setTime(file, status.getModificationTime() + 1);
+        return super.getFileStatus(path);
+      }
+    }
+    return status;
   }
 
   @Override

@@ -117,13 +117,6 @@ public final class Lake {
         .options(options)
         .partitionBy(partitionBy)
         .parquet(path.toString());
-    // One file in a thousand gets a whole second by chance, and skim checks such files more often.
-    for (Path file : Disk.files(path)) {
-      long modified = file.toFile().lastModified();
-      if (modified % 1_000 == 0) {
-        Disk.setTime(file, modified + 1);
-      }
-    }
     return path;
   }
 

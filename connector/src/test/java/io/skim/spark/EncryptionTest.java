@@ -4,66 +4,38 @@ import static io.skim.spark.testing.Failures.assertMessageOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.skim.spark.internal.facts.cache.FactCache;
+import io.skim.spark.testing.FixedKeys;
 import io.skim.spark.testing.Lake;
 import io.skim.spark.testing.Run;
-import java.nio.charset.StandardCharsets;
+import io.skim.spark.testing.Sql;
 import java.nio.file.Path;
 import java.util.Map;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.parquet.crypto.ColumnEncryptionProperties;
-import org.apache.parquet.crypto.DecryptionPropertiesFactory;
-import org.apache.parquet.crypto.EncryptionPropertiesFactory;
-import org.apache.parquet.crypto.FileDecryptionProperties;
-import org.apache.parquet.crypto.FileEncryptionProperties;
-import org.apache.parquet.hadoop.api.WriteSupport;
-import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.crypto.ParquetCipher;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class EncryptionTest {
-  private static final String FACTORY = "parquet.crypto.factory.class";
-  private static final String PLAIN_FOOTER = "test.plain.footer";
+  private static final String ROWS =
+      "SELECT id, id * 2 secret, md5(string(id)) note FROM range(0, 600, 1, 1)";
 
-  /** Encrypts the column {@code secret}, and perhaps the footer, with one fixed key. */
-  public static final class FixedKey
-      implements EncryptionPropertiesFactory, DecryptionPropertiesFactory {
-    private static final byte[] KEY = "0123456789abcdef".getBytes(StandardCharsets.US_ASCII);
+  private final Lake lake = new Lake();
 
-    @Override
-    public FileEncryptionProperties getFileEncryptionProperties(
-        Configuration conf, org.apache.hadoop.fs.Path file, WriteSupport.WriteContext context) {
-      ColumnPath secret = ColumnPath.get("secret");
-      FileEncryptionProperties.Builder builder =
-          FileEncryptionProperties.builder(KEY.clone())
-              .withEncryptedColumns(
-                  Map.of(secret, ColumnEncryptionProperties.builder(secret).build()));
-      return (conf.getBoolean(PLAIN_FOOTER, false) ? builder.withPlaintextFooter() : builder)
-          .build();
-    }
-
-    @Override
-    public FileDecryptionProperties getFileDecryptionProperties(
-        Configuration conf, org.apache.hadoop.fs.Path file) {
-      return FileDecryptionProperties.builder().withFooterKey(KEY.clone()).build();
-    }
+  private void view(Path table) {
+    lake.view("t", reader -> reader.options(FixedKeys.OPTION), table.toString());
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"true", "false"})
-  void readsEncryptedFilesAndCachesNothingOfThem(String plainFooter) {
-    Lake lake = new Lake().set("spark.sql.files.maxPartitionBytes", "4k");
-    Path table =
-        lake.write(
-            "SELECT id, id * 2 secret, md5(string(id)) note FROM range(0, 600, 1, 1)",
-            300,
-            Map.of(
-                FACTORY,
-                FixedKey.class.getName(),
-                PLAIN_FOOTER,
-                plainFooter,
-                "parquet.block.size",
-                "1"));
-    lake.view("t", reader -> reader.option(FACTORY, FixedKey.class.getName()), table.toString());
+  @ValueSource(booleans = {true, false})
+  void readsEncryptedFilesAndCachesNothingOfThem(boolean plainFooter) {
+    lake.set("spark.sql.files.maxPartitionBytes", "4k");
+    Map<String, String> options =
+        FixedKeys.writing(ParquetCipher.AES_GCM_V1, plainFooter, "secret");
+    options.put("parquet.block.size", "1");
+    Path table = lake.write(ROWS, 300, options);
+    view(table);
     Lake.forgetFooters();
 
     assertThat(lake.check("SELECT * FROM t").rows()).hasSize(600);
@@ -76,5 +48,58 @@ class EncryptionTest {
     assertThat(FactCache.weight()).isZero();
     assertMessageOf(() -> lake.skim().read().format("skim").load(table.toString()).collect())
         .contains(table.toString());
+  }
+
+  @Test
+  void readsThePlainColumnsUnderAPlainFooterWithNoKey() {
+    Path table = lake.write(ROWS, 600, FixedKeys.writing(ParquetCipher.AES_GCM_V1, true, "id"));
+    lake.view("t", table);
+
+    assertThat(lake.check("SELECT note FROM t").rows()).hasSize(600);
+    assertThat(lake.check("SELECT note FROM t WHERE secret = 700").rows()).hasSize(1);
+    assertMessageOf(() -> lake.skim().sql("SELECT id FROM t").collect())
+        .contains(table.toString(), "[id]");
+  }
+
+  @ParameterizedTest
+  @Tag("every-line")
+  @CsvSource({
+    "AES_GCM_V1, v1, snappy, ''",
+    "AES_GCM_CTR_V1, v2, zstd, id colour hash m.key_value.value",
+    "AES_GCM_V1, v2, none, id hash xs.list.element"
+  })
+  void skipsByEncryptedPagesDictionariesAndBloomFilters(
+      ParquetCipher cipher, String version, String compression, String columns) {
+    Map<String, String> options = FixedKeys.writing(cipher, false, columns);
+    options.put("parquet.writer.version", version);
+    options.put("compression", compression);
+    options.put("parquet.block.size", "20000");
+    options.put("parquet.page.row.count.limit", "100");
+    options.put("parquet.bloom.filter.enabled#hash", "true");
+    options.put("parquet.bloom.filter.expected.ndv#hash", "5000");
+    view(
+        lake.write(
+            "SELECT id, concat('c', id % 5 * 2) colour, md5(string(id)) hash, map(1, id % 7) m,"
+                + " array_repeat(id % 6, int(id % 3)) xs FROM range(0, 2000, 1, 1)",
+            2_000, options));
+
+    // A part that could not be decrypted would be passed over, with a warning.
+    assertThat(
+            Sql.warnings(
+                () -> {
+                  Run all = lake.check("SELECT * FROM t");
+                  assertThat(all.rows()).hasSize(2_000);
+                  Run lookup = lake.check("SELECT * FROM t WHERE id = 1850");
+                  assertThat(lookup.metric("rowGroupsSkipped")).isPositive();
+                  assertThat(lookup.metric("rowsSkippedByIndex")).isPositive();
+                  assertThat(lookup.metric("rowsSkippedLate")).isLessThan(100);
+                  for (String absent : new String[] {"colour = 'c3'", "hash = md5('x')"}) {
+                    Run none = lake.check("SELECT * FROM t WHERE " + absent);
+                    assertThat(none.metric("rowsSkippedByIndex")).as(absent).isEqualTo(2_000);
+                  }
+                  lake.set("spark.sql.parquet.enableVectorizedReader", false);
+                  assertThat(lake.check("SELECT * FROM t").rows()).isEqualTo(all.rows());
+                }))
+        .isEmpty();
   }
 }

@@ -4,7 +4,6 @@ import io.skim.internal.pages.decode.DamagedPageException;
 import io.skim.internal.pages.decode.Page;
 import io.skim.internal.pages.decode.PageSource;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.apache.parquet.column.ColumnDescriptor;
@@ -34,10 +33,7 @@ final class ChunkPages implements PageReader, PageSource {
     }
     // A copy, as a decoder keeps this object while the next row group is fetched, and the page
     // would keep all the bytes that were fetched with it.
-    dictionary =
-        new StoredPage(
-            page.header(),
-            ByteBuffer.allocate(page.body().limit()).put(page.body().duplicate()).flip());
+    dictionary = page.copy();
   }
 
   boolean hasDictionary() {

@@ -5,6 +5,7 @@ import io.skim.internal.footer.ColumnChunk;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What the footer says of one row group's column chunks. Each is decoded once, when asked for. */
@@ -12,13 +13,23 @@ final class Chunks {
   private final @Nullable ChunkPlaces places;
   private final int group;
   private final long rows;
+  private final IntFunction<ChunkCipher> ciphers;
   private final Map<Integer, Optional<ColumnChunk>> decoded = new HashMap<>();
 
   /** The chunks of a row group, of which nothing is known if there are no places. */
-  Chunks(@Nullable ChunkPlaces places, int group, long rows) {
+  Chunks(@Nullable ChunkPlaces places, int group, long rows, IntFunction<ChunkCipher> ciphers) {
     this.places = places;
     this.group = group;
     this.rows = rows;
+    this.ciphers = ciphers;
+  }
+
+  boolean areKnown() {
+    return places != null;
+  }
+
+  ChunkCipher cipher(int leaf) {
+    return ciphers.apply(leaf);
   }
 
   long rows() {

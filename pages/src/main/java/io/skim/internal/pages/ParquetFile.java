@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import org.apache.parquet.crypto.InternalFileDecryptor;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.schema.MessageType;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An open Parquet file. Its footer is parsed once, and its pages are fetched by the places noted
- * then. parquet-java opens it only if it is encrypted or not regular. For one thread.
+ * then. parquet-java opens it only to decrypt its footer, or if it is not regular. For one thread.
  */
 public final class ParquetFile implements Closeable {
   /**
@@ -36,7 +38,6 @@ public final class ParquetFile implements Closeable {
   private ChunkPlaces places = new ChunkPlaces();
   private @Nullable Footer footer;
   private @Nullable StoredSchema schema;
-  private PlainChunks.@Nullable Handling handling;
   private @Nullable ParquetFileReader library;
 
   ParquetFile(
@@ -127,24 +128,32 @@ public final class ParquetFile implements Closeable {
     }
   }
 
-  /** A row group, for a scan of some columns. */
-  public RowGroup rowGroup(Group group, MessageType scanned) throws IOException {
+  /** A row group. An encrypted file must have been {@linkplain #decrypt decrypted}. */
+  public RowGroup rowGroup(Group group) throws IOException {
     StoredSchema own = schema();
     boolean regular = footer != null && own.hasDistinctLeaves(footer.schema().leaves().size());
-    Chunks chunks = new Chunks(regular ? places : null, group.number(), group.rows());
-    RowGroup.LastResort byLibrary =
-        () -> new LibraryChunks(library(), own, group.number(), scanned);
-    if (plainFooter != null && handling == null) {
-      handling = shared.handling(plainFooter);
-    }
+    int number = group.number();
+    Chunks chunks = new Chunks(regular ? places : null, number, group.rows(), ciphers(number));
+    FetchedRanges fetched = new FetchedRanges(bytes);
     return new RowGroup(
         own,
         chunks,
-        handling == null
-            ? byLibrary.get()
-            : new PlainChunks(bytes, fileLength, own, chunks, handling),
-        byLibrary,
+        new ChunkIndexes(fetched, fileLength, own, chunks),
+        new ChunkReader(fetched, fileLength, own, chunks, shared.handling(footer)),
+        columns -> {
+          library().setRequestedSchema(columns);
+          return library().readRowGroup(number);
+        },
         ignored);
+  }
+
+  private IntFunction<ChunkCipher> ciphers(int group) throws IOException {
+    if (plainFooter != null) {
+      return leaf -> ChunkCipher.NONE;
+    }
+    InternalFileDecryptor keys = library().getFileMetaData().getFileDecryptor();
+    BlockMetaData block = library().getRowGroups().get(group);
+    return leaf -> ChunkCipher.of(keys, block, leaf);
   }
 
   private ParquetFileReader library() throws IOException {

@@ -58,8 +58,9 @@ public final class ParquetFiles {
     return parser.parse(footer, 0, footer.length, selection, places);
   }
 
-  PlainChunks.Handling handling(Footer footer) {
-    return new PlainChunks.Handling(codecs, verifiesChecksums, footer.writer().startsPagesAtRows());
+  ChunkReader.Handling handling(@Nullable Footer footer) {
+    return new ChunkReader.Handling(
+        codecs, verifiesChecksums, footer != null && footer.writer().startsPagesAtRows());
   }
 
   /** parquet-java's form of a schema is made once for a run of files that have the same header. */

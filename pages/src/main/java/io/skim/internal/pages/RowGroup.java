@@ -51,10 +51,10 @@ public final class RowGroup {
     }
   }
 
-  /** Opens the reader of chunks that are not regular. */
+  /** Has parquet-java read some columns. It has the last word on those that are not regular. */
   @FunctionalInterface
   interface LastResort {
-    ChunkReader get() throws IOException;
+    PageReadStore whole(MessageType columns) throws IOException;
   }
 
   /** Reads something that a file need not have. */
@@ -65,6 +65,7 @@ public final class RowGroup {
 
   private final StoredSchema schema;
   private final Chunks chunks;
+  private final ChunkIndexes indexes;
   private final ChunkReader reader;
   private final LastResort lastResort;
   private final Consumer<Exception> ignored;
@@ -79,11 +80,13 @@ public final class RowGroup {
   RowGroup(
       StoredSchema schema,
       Chunks chunks,
+      ChunkIndexes indexes,
       ChunkReader reader,
       LastResort lastResort,
       Consumer<Exception> ignored) {
     this.schema = schema;
     this.chunks = chunks;
+    this.indexes = indexes;
     this.reader = reader;
     this.lastResort = lastResort;
     this.ignored = ignored;
@@ -128,11 +131,11 @@ public final class RowGroup {
   }
 
   @Nullable ColumnIndex columnIndex(int leaf) {
-    return optional(() -> reader.columnIndex(leaf));
+    return optional(() -> indexes.columnIndex(leaf));
   }
 
   @Nullable BloomFilter bloomFilter(int leaf) {
-    BloomFilter filter = hasBloomFilter(leaf) ? optional(() -> reader.bloomFilter(leaf)) : null;
+    BloomFilter filter = hasBloomFilter(leaf) ? optional(() -> indexes.bloomFilter(leaf)) : null;
     return filter != null && filter.getBitsetSize() % BLOOM_BLOCK_BYTES == 0 ? filter : null;
   }
 
@@ -219,10 +222,11 @@ public final class RowGroup {
       misleads = true;
     }
     try {
-      return new Pages(reader.whole(columns), RowSelection.all(rows()));
+      PageReadStore all = chunks.areKnown() ? reader.whole(columns) : lastResort.whole(columns);
+      return new Pages(all, RowSelection.all(rows()));
     } catch (IrregularChunkException e) {
       try {
-        return new Pages(lastResort.get().whole(columns), RowSelection.all(rows()));
+        return new Pages(lastResort.whole(columns), RowSelection.all(rows()));
       } catch (FileNotFoundException | InterruptedIOException notDamage) {
         throw notDamage;
       } catch (IOException | RuntimeException unnamed) {
@@ -244,7 +248,7 @@ public final class RowGroup {
     if (missing.length > 0) {
       List<OffsetIndex> found =
           Arrays.stream(missing).allMatch(this::hasOffsetIndex)
-              ? optional(() -> reader.offsetIndexes(missing))
+              ? optional(() -> indexes.offsetIndexes(missing))
               : null;
       for (int i = 0; i < missing.length; i++) {
         offsetIndexes.put(

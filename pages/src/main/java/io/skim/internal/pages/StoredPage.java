@@ -18,6 +18,7 @@ import org.apache.parquet.column.page.DataPageV2;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.values.ValuesReader;
 import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
+import org.apache.parquet.crypto.ModuleCipherFactory.ModuleType;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.DictionaryPageHeader;
@@ -25,42 +26,56 @@ import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Util;
 
-/** A page as it lies in a file: its header, and a body that is decompressed only on demand. */
-record StoredPage(PageHeader header, ByteBuffer body) {
+/**
+ * A page as it lies in a file: its header, and a body that is decrypted and decompressed only on
+ * demand.
+ *
+ * @param number its number in the chunk, as the cipher counts
+ */
+record StoredPage(PageHeader header, ByteBuffer body, ChunkCipher cipher, int number) {
   /** Takes the next page from a buffer. */
-  static StoredPage next(ByteBuffer bytes, boolean verifiesChecksum)
+  static StoredPage next(ByteBuffer bytes, ChunkCipher cipher, int number, boolean verifiesChecksum)
       throws IrregularChunkException {
-    PageHeader header = header(bytes);
+    PageHeader header = header(bytes, cipher, number);
     int size = header.getCompressed_page_size();
     if (size < 0 || size > bytes.remaining()) {
       throw new IrregularChunkException("a page runs past its end");
     }
     ByteBuffer body = bytes.slice(bytes.position(), size);
     bytes.position(bytes.position() + size);
-    return checked(header, body, verifiesChecksum);
-  }
-
-  /** A page whose header fits its body. No reader could make sense of another. */
-  static StoredPage checked(PageHeader header, ByteBuffer body, boolean verifiesChecksum) {
-    StoredPage page = new StoredPage(header, body);
-    if (!page.isWhole()) {
-      throw new DamagedPageException("its header does not describe it");
-    } else if (verifiesChecksum && header.isSetCrc() && page.checksum() != header.getCrc()) {
-      throw new DamagedPageException("its CRC checksum is wrong");
-    }
-    return page;
+    return new StoredPage(header, body, cipher, number).checked(verifiesChecksum);
   }
 
   /** Takes the next page's header from a buffer. */
-  static PageHeader header(ByteBuffer bytes) throws IrregularChunkException {
-    ByteBufferInputStream in = ByteBufferInputStream.wrap(bytes.slice());
+  static PageHeader header(ByteBuffer bytes, ChunkCipher cipher, int number)
+      throws IrregularChunkException {
+    ModuleType kind =
+        number == ChunkCipher.DICTIONARY
+            ? ModuleType.DictionaryPageHeader
+            : ModuleType.DataPageHeader;
     try {
-      PageHeader header = Util.readPageHeader(in);
-      bytes.position(bytes.position() + (int) in.position());
-      return header;
+      return cipher.next(bytes, kind, number, Util::readPageHeader);
+    } catch (DamagedPageException undecryptable) {
+      throw undecryptable;
     } catch (IOException | RuntimeException e) {
       throw new IrregularChunkException("a page has no header", e);
     }
+  }
+
+  /** This page, if its header fits its body. No reader could make sense of another. */
+  StoredPage checked(boolean verifiesChecksum) {
+    if (!isWhole()) {
+      throw new DamagedPageException("its header does not describe it");
+    } else if (verifiesChecksum && header.isSetCrc() && checksum() != header.getCrc()) {
+      throw new DamagedPageException("its CRC checksum is wrong");
+    }
+    return this;
+  }
+
+  /** The same page in bytes of its own. */
+  StoredPage copy() {
+    ByteBuffer own = ByteBuffer.allocate(body.limit()).put(body.duplicate()).flip();
+    return new StoredPage(header, own, cipher, number);
   }
 
   private boolean isWhole() {
@@ -125,7 +140,7 @@ record StoredPage(PageHeader header, ByteBuffer body) {
       ValuesReader reader =
           named(header.getData_page_header().getRepetition_level_encoding())
               .getValuesReader(column, ValuesType.REPETITION_LEVEL);
-      reader.initFromPage(values(), decompress(codec, 0).toInputStream());
+      reader.initFromPage(values(), decompress(codec).toInputStream());
       levels = reader::readInteger;
     } else {
       int width = BytesUtils.getWidthFromMaxInt(column.getMaxRepetitionLevel());
@@ -149,7 +164,7 @@ record StoredPage(PageHeader header, ByteBuffer body) {
 
   DictionaryPage toDictionary(PageCodec codec) throws IOException {
     DictionaryPageHeader own = header.getDictionary_page_header();
-    return new DictionaryPage(decompress(codec, 0), own.getNum_values(), named(own.getEncoding()));
+    return new DictionaryPage(decompress(codec), own.getNum_values(), named(own.getEncoding()));
   }
 
   /**
@@ -165,9 +180,9 @@ record StoredPage(PageHeader header, ByteBuffer body) {
       Encoding definition = named(v1.getDefinition_level_encoding());
       return firstRow < 0
           ? new DataPageV1(
-              decompress(codec, 0), values(), size, null, repetition, definition, named(encoding()))
+              decompress(codec), values(), size, null, repetition, definition, named(encoding()))
           : new DataPageV1(
-              decompress(codec, 0),
+              decompress(codec),
               values(),
               size,
               firstRow,
@@ -179,14 +194,11 @@ record StoredPage(PageHeader header, ByteBuffer body) {
     }
     DataPageHeaderV2 v2 = header.getData_page_header_v2();
     int first = v2.getRepetition_levels_byte_length();
-    int levels = first + v2.getDefinition_levels_byte_length();
-    BytesInput repetition = bytes(0, first);
-    BytesInput definition = bytes(first, levels);
-    // Some writers store no bytes at all for no values, which is no valid input to a codec.
+    BytesInput repetition = bytes(body.slice(0, first));
+    BytesInput definition = bytes(body.slice(first, levelBytes() - first));
+    ByteBuffer contents = contents();
     BytesInput data =
-        v2.isIs_compressed() && levels < body.limit()
-            ? decompress(codec, levels)
-            : bytes(levels, body.limit());
+        isCompressed(contents) ? codec.decompress(contents, size - levelBytes()) : bytes(contents);
     return firstRow < 0
         ? DataPageV2.uncompressed(
             v2.getNum_rows(),
@@ -234,7 +246,7 @@ record StoredPage(PageHeader header, ByteBuffer body) {
   private void open(PageCodec codec, PageBuffer buffer) throws IOException {
     int size = header.getUncompressed_page_size();
     if (header.getType() != PageType.DATA_PAGE_V2) {
-      codec.decompress(body, size, buffer, 0);
+      codec.decompress(contents(), size, buffer, 0);
       if (isV1()) {
         DataPageHeader v1 = header.getData_page_header();
         buffer.holdsV1(
@@ -243,24 +255,46 @@ record StoredPage(PageHeader header, ByteBuffer body) {
       return;
     }
     DataPageHeaderV2 v2 = header.getData_page_header_v2();
-    int levels = v2.getRepetition_levels_byte_length() + v2.getDefinition_levels_byte_length();
-    if (v2.isIs_compressed() && levels < body.limit()) {
-      ByteBuffer values = body.slice(levels, body.limit() - levels);
-      body.get(0, codec.decompress(values, size - levels, buffer, levels), 0, levels);
+    int levels = levelBytes();
+    ByteBuffer contents = contents();
+    byte[] to;
+    if (isCompressed(contents)) {
+      to = codec.decompress(contents, size - levels, buffer, levels);
     } else {
-      body.get(0, buffer.reserve(body.limit()), 0, body.limit());
+      to = buffer.reserve(levels + contents.limit());
+      contents.get(0, to, levels, contents.limit());
     }
+    body.get(0, to, 0, levels);
     buffer.holdsV2(v2.getRepetition_levels_byte_length(), v2.getDefinition_levels_byte_length());
   }
 
-  private BytesInput decompress(PageCodec codec, int from) throws IOException {
-    return codec.decompress(
-        body.slice(from, body.limit() - from), header.getUncompressed_page_size() - from);
+  /** The bytes of a V2 page's levels, which are neither compressed nor encrypted. */
+  private int levelBytes() {
+    DataPageHeaderV2 v2 = header.getData_page_header_v2();
+    return header.getType() == PageType.DATA_PAGE_V2
+        ? v2.getRepetition_levels_byte_length() + v2.getDefinition_levels_byte_length()
+        : 0;
   }
 
-  /** Not a slice: Spark's decoder of DELTA_BYTE_ARRAY overlooks a buffer's offset in its array. */
-  private BytesInput bytes(int from, int to) {
-    return BytesInput.from(body.array(), body.arrayOffset() + from, to - from);
+  /** What follows those levels, decrypted. */
+  private ByteBuffer contents() {
+    ModuleType kind = isDictionary() ? ModuleType.DictionaryPage : ModuleType.DataPage;
+    return cipher.open(body.slice(levelBytes(), body.limit() - levelBytes()), kind, number);
+  }
+
+  /** Some writers of V2 pages store no bytes for no values, which is no valid input to a codec. */
+  private boolean isCompressed(ByteBuffer contents) {
+    return header.getData_page_header_v2().isIs_compressed() && contents.hasRemaining();
+  }
+
+  /** The whole of a dictionary or a V1 page. */
+  private BytesInput decompress(PageCodec codec) throws IOException {
+    return codec.decompress(contents(), header.getUncompressed_page_size());
+  }
+
+  /** Not a buffer: Spark's decoder of DELTA_BYTE_ARRAY overlooks its offset in its array. */
+  private static BytesInput bytes(ByteBuffer whole) {
+    return BytesInput.from(whole.array(), whole.arrayOffset(), whole.limit());
   }
 
   private static Encoding named(org.apache.parquet.format.Encoding encoding) {

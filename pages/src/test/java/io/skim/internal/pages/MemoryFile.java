@@ -121,7 +121,7 @@ final class MemoryFile {
                       new Input(bytes), ParquetReadOptions.builder().build());
                 },
                 ignored::add);
-    return file.rowGroup(file.groups(0, bytes.length).get(0), SCHEMA);
+    return file.rowGroup(file.groups(0, bytes.length).get(0));
   }
 
   private ByteBuffer slice(byte[] bytes, ByteRange range) {

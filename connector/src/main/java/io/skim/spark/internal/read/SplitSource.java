@@ -97,13 +97,13 @@ final class SplitSource implements Closeable {
             ? dialect
             : FileDialect.of(file.schema().metadata(), context.plan.decoding(), context.conf());
     MessageType scanned = decoder.prepare(dialect);
-    if (file.needsDecrypting() && undecided.canSkip()) {
+    if (file.needsDecrypting()) {
       file.decrypt(scanned);
       selector = context.selector(file.footer());
       return read(place, decoder);
     }
     context.arena.reset();
-    RowGroup group = file.rowGroup(place, scanned);
+    RowGroup group = file.rowGroup(place);
     RowSelection selected =
         selector == null || !undecided.canSkip() ? all : selector.select(place, group, undecided);
     context.count(Metric.ROWS_SKIPPED_BY_INDEX, place.rows() - selected.count());

@@ -8,6 +8,7 @@ import io.skim.internal.footer.FileVersion;
 import io.skim.spark.internal.expression.ReadSchema;
 import io.skim.spark.testing.Disk;
 import io.skim.spark.testing.Filters;
+import io.skim.spark.testing.FixedKeys;
 import io.skim.spark.testing.Lake;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -17,10 +18,12 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import org.apache.parquet.crypto.ParquetCipher;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -46,17 +49,22 @@ class DamagedPagesTest {
   private final Path damaged = Lake.directory().resolve("damaged.parquet");
 
   private static byte[] file(String version, String compression) throws IOException {
+    return file(version, compression, Map.of());
+  }
+
+  private static byte[] file(String version, String compression, Map<String, String> more)
+      throws IOException {
+    Map<String, String> options = new HashMap<>(more);
+    options.put("parquet.writer.version", version);
+    options.put("compression", compression);
+    options.put("parquet.page.row.count.limit", "100");
     Path table =
         new Lake()
             .write(
                 "SELECT if(id % 9 = 0, NULL, concat('c', id % 5)) colour, id * id id, id % 3 = 0 flag,"
                     + " md5(string(id)) hash, array_repeat(int(id % 6), int(id % 3)) xs"
                     + " FROM range(0, 400, 1, 1)",
-                400,
-                Map.of(
-                    "parquet.writer.version", version,
-                    "compression", compression,
-                    "parquet.page.row.count.limit", "100"));
+                400, options);
     return Files.readAllBytes(Disk.files(table).get(0));
   }
 
@@ -134,6 +142,26 @@ class DamagedPagesTest {
   void anyDamageGivesRowsOrAnErrorThatNamesTheFileAndColumn(String version, String compression)
       throws IOException {
     byte[] whole = file(version, compression);
+    fuzz(whole);
+  }
+
+  /** No tag covers the length of a header, a page under CTR, or a column that has no key. */
+  @ParameterizedTest
+  @CsvSource({"AES_GCM_V1, v1, colour id", "AES_GCM_CTR_V1, v2, colour hash"})
+  void damageToAnEncryptedFileDoesTheSame(ParquetCipher cipher, String version, String columns)
+      throws IOException {
+    byte[] whole = file(version, "snappy", FixedKeys.writing(cipher, true, columns));
+    task.conf.putAll(FixedKeys.OPTION);
+    byte[] longHeader = whole.clone();
+    longHeader[MAGIC_BYTES + 3] = 0x3f;
+
+    assertThat(read(whole, "true")).isNull();
+    assertThat(read(longHeader, "true"))
+        .hasMessageContainingAll("damaged.parquet", "column colour", "runs past its end");
+    fuzz(whole);
+  }
+
+  private void fuzz(byte[] whole) throws IOException {
     int pagesEnd = pagesEnd(whole);
     int rounds = Integer.getInteger("skim.fuzz.files", 200);
     int errors = 0;

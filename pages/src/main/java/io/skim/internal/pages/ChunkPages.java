@@ -2,6 +2,8 @@ package io.skim.internal.pages;
 
 import io.skim.internal.pages.decode.DamagedPageException;
 import io.skim.internal.pages.decode.Page;
+import io.skim.internal.pages.decode.PageBuffer;
+import io.skim.internal.pages.decode.PageCheck;
 import io.skim.internal.pages.decode.PageSource;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -19,7 +21,9 @@ final class ChunkPages implements PageReader, PageSource {
   private final ColumnDescriptor column;
   private final PageCodec codec;
   private final Deque<Placed> pages = new ArrayDeque<>();
+  private final PageBuffer shared = new PageBuffer();
   private @Nullable StoredPage dictionary;
+  private @Nullable PageCheck check;
   private long values;
 
   ChunkPages(ColumnDescriptor column, PageCodec codec) {
@@ -46,6 +50,11 @@ final class ChunkPages implements PageReader, PageSource {
     values += page.values();
   }
 
+  /** Has each page pass a {@link PageCheck} before another decoder than skim's gets it. */
+  void checkEach() {
+    check = new PageCheck(column);
+  }
+
   @Override
   public @Nullable Page dictionaryPage() {
     return dictionary == null ? null : dictionary.toPage(codec, -1, -1);
@@ -64,18 +73,30 @@ final class ChunkPages implements PageReader, PageSource {
 
   @Override
   public @Nullable DictionaryPage readDictionaryPage() {
-    try {
-      return dictionary == null ? null : dictionary.toDictionary(codec);
-    } catch (IOException | DamagedPageException e) {
-      throw DamagedPageException.in(column, e);
-    }
+    return dictionary == null ? null : dictionary.toDictionary(open(dictionary, new PageBuffer()));
   }
 
   @Override
   public @Nullable DataPage readPage() {
     Placed next = pages.poll();
+    // Only Spark's decoder is checked for. It copies what it reads, so its pages can share a
+    // buffer.
+    PageBuffer buffer = check == null ? new PageBuffer() : shared;
+    return next == null
+        ? null
+        : next.page().toData(open(next.page(), buffer), next.firstRow(), next.rows());
+  }
+
+  private PageBuffer open(StoredPage stored, PageBuffer buffer) {
     try {
-      return next == null ? null : next.page().toData(codec, next.firstRow(), next.rows());
+      Page page = stored.toPage(codec, -1, -1);
+      page.open(buffer);
+      if (check != null && stored.isDictionary()) {
+        check.dictionary(page, buffer);
+      } else if (check != null) {
+        check.data(page, buffer);
+      }
+      return buffer;
     } catch (IOException | DamagedPageException e) {
       throw DamagedPageException.in(column, e);
     }

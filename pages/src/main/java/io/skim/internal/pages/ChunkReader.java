@@ -99,7 +99,7 @@ final class ChunkReader {
           leaf, new ByteRange(chunk.pages().offset() + known, chunk.pages().length() - known));
     }
     file.prefetch(List.copyOf(places.values()));
-    Map<ColumnDescriptor, PageReader> readers = new HashMap<>();
+    Map<ColumnDescriptor, ChunkPages> readers = new HashMap<>();
     for (Map.Entry<Integer, ByteRange> place : places.entrySet()) {
       ColumnDescriptor column = schema.column(place.getKey());
       try {
@@ -176,7 +176,7 @@ final class ChunkReader {
       pages.forEach(page -> places.add(page.bytes()));
     }
     file.prefetch(places);
-    Map<ColumnDescriptor, PageReader> readers = new HashMap<>();
+    Map<ColumnDescriptor, ChunkPages> readers = new HashMap<>();
     for (Map.Entry<Integer, List<Wanted>> own : wanted.entrySet()) {
       readers.put(schema.column(own.getKey()), checked(own.getKey(), own.getValue()));
     }
@@ -247,8 +247,8 @@ final class ChunkReader {
   }
 
   /** Pages for a decoder, and the rows to take from them if that is not all. */
-  private record Store(
-      Map<ColumnDescriptor, PageReader> readers, long count, @Nullable RowSelection selected)
+  record Store(
+      Map<ColumnDescriptor, ChunkPages> readers, long count, @Nullable RowSelection selected)
       implements PageReadStore {
     @Override
     public PageReader getPageReader(ColumnDescriptor column) {

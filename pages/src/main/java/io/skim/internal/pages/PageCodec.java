@@ -54,13 +54,6 @@ record PageCodec(CompressionCodecName name, BytesInputDecompressor library) {
     return to;
   }
 
-  /** Some bytes, once they are decompressed to a size, for another decoder than skim's. */
-  BytesInput decompress(ByteBuffer page, int size) throws IOException {
-    return name == CompressionCodecName.UNCOMPRESSED
-        ? BytesInput.from(page.array(), page.arrayOffset() + page.position(), page.remaining())
-        : BytesInput.from(decompress(page, size, new PageBuffer(), 0), 0, size);
-  }
-
   private void check(long length, int size) {
     boolean unlimited = name == CompressionCodecName.ZSTD || name == CompressionCodecName.BROTLI;
     if (size < 0 || (!unlimited && size > MAX_RATIO * (length + 1))) {

@@ -49,6 +49,13 @@ public final class RowGroup {
       PageReader reader = store.getPageReader(column);
       return reader instanceof PageSource own ? own : new LibraryPages(reader);
     }
+
+    /** Has skim's decoder check each page that another decoder takes. */
+    public void checkEach() {
+      if (store instanceof ChunkReader.Store own) {
+        own.readers().values().forEach(ChunkPages::checkEach);
+      }
+    }
   }
 
   /** Has parquet-java read some columns. It has the last word on those that are not regular. */

@@ -140,7 +140,9 @@ record StoredPage(PageHeader header, ByteBuffer body, ChunkCipher cipher, int nu
       ValuesReader reader =
           named(header.getData_page_header().getRepetition_level_encoding())
               .getValuesReader(column, ValuesType.REPETITION_LEVEL);
-      reader.initFromPage(values(), decompress(codec).toInputStream());
+      PageBuffer buffer = new PageBuffer();
+      open(codec, buffer);
+      reader.initFromPage(values(), buffer.bytes(0, buffer.length()).toInputStream());
       levels = reader::readInteger;
     } else {
       int width = BytesUtils.getWidthFromMaxInt(column.getMaxRepetitionLevel());
@@ -162,27 +164,29 @@ record StoredPage(PageHeader header, ByteBuffer body, ChunkCipher cipher, int nu
     int next() throws IOException;
   }
 
-  DictionaryPage toDictionary(PageCodec codec) throws IOException {
+  /** The dictionary, which is open in a buffer, for Spark's or Parquet's decoder. */
+  DictionaryPage toDictionary(PageBuffer open) {
     DictionaryPageHeader own = header.getDictionary_page_header();
-    return new DictionaryPage(decompress(codec), own.getNum_values(), named(own.getEncoding()));
+    return new DictionaryPage(
+        open.bytes(0, open.length()), own.getNum_values(), named(own.getEncoding()));
   }
 
   /**
-   * The page for Spark's or Parquet's decoder.
+   * The page, which is open in a buffer, for Spark's or Parquet's decoder.
    *
    * @param firstRow the number of its first row in the row group, or -1 if no page is left out
    */
-  DataPage toData(PageCodec codec, long firstRow, int rows) throws IOException {
+  DataPage toData(PageBuffer open, long firstRow, int rows) {
     int size = header.getUncompressed_page_size();
     if (isV1()) {
       DataPageHeader v1 = header.getData_page_header();
+      BytesInput whole = open.bytes(0, open.length());
       Encoding repetition = named(v1.getRepetition_level_encoding());
       Encoding definition = named(v1.getDefinition_level_encoding());
       return firstRow < 0
-          ? new DataPageV1(
-              decompress(codec), values(), size, null, repetition, definition, named(encoding()))
+          ? new DataPageV1(whole, values(), size, null, repetition, definition, named(encoding()))
           : new DataPageV1(
-              decompress(codec),
+              whole,
               values(),
               size,
               firstRow,
@@ -194,11 +198,9 @@ record StoredPage(PageHeader header, ByteBuffer body, ChunkCipher cipher, int nu
     }
     DataPageHeaderV2 v2 = header.getData_page_header_v2();
     int first = v2.getRepetition_levels_byte_length();
-    BytesInput repetition = bytes(body.slice(0, first));
-    BytesInput definition = bytes(body.slice(first, levelBytes() - first));
-    ByteBuffer contents = contents();
-    BytesInput data =
-        isCompressed(contents) ? codec.decompress(contents, size - levelBytes()) : bytes(contents);
+    BytesInput repetition = open.bytes(0, first);
+    BytesInput definition = open.bytes(first, levelBytes());
+    BytesInput data = open.bytes(levelBytes(), open.length());
     return firstRow < 0
         ? DataPageV2.uncompressed(
             v2.getNum_rows(),
@@ -258,7 +260,8 @@ record StoredPage(PageHeader header, ByteBuffer body, ChunkCipher cipher, int nu
     int levels = levelBytes();
     ByteBuffer contents = contents();
     byte[] to;
-    if (isCompressed(contents)) {
+    // Some writers store no bytes at all for no values, which is no valid input to a codec.
+    if (v2.isIs_compressed() && contents.hasRemaining()) {
       to = codec.decompress(contents, size - levels, buffer, levels);
     } else {
       to = buffer.reserve(levels + contents.limit());
@@ -280,21 +283,6 @@ record StoredPage(PageHeader header, ByteBuffer body, ChunkCipher cipher, int nu
   private ByteBuffer contents() {
     ModuleType kind = isDictionary() ? ModuleType.DictionaryPage : ModuleType.DataPage;
     return cipher.open(body.slice(levelBytes(), body.limit() - levelBytes()), kind, number);
-  }
-
-  /** Some writers of V2 pages store no bytes for no values, which is no valid input to a codec. */
-  private boolean isCompressed(ByteBuffer contents) {
-    return header.getData_page_header_v2().isIs_compressed() && contents.hasRemaining();
-  }
-
-  /** The whole of a dictionary or a V1 page. */
-  private BytesInput decompress(PageCodec codec) throws IOException {
-    return codec.decompress(contents(), header.getUncompressed_page_size());
-  }
-
-  /** Not a buffer: Spark's decoder of DELTA_BYTE_ARRAY overlooks its offset in its array. */
-  private static BytesInput bytes(ByteBuffer whole) {
-    return BytesInput.from(whole.array(), whole.arrayOffset(), whole.limit());
   }
 
   private static Encoding named(org.apache.parquet.format.Encoding encoding) {

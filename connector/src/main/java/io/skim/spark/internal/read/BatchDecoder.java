@@ -1,10 +1,13 @@
 package io.skim.spark.internal.read;
 
+import io.skim.internal.pages.decode.DamagedPageException;
 import io.skim.spark.internal.bridge.DecoderInternals;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.VersionParser;
 import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.io.ParquetDecodingException;
+import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetReadSupport;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
@@ -68,8 +71,18 @@ final class BatchDecoder extends VectorizedParquetRecordReader {
 
   /** Decodes the next rows of the row group into {@link #resultBatch}; false at its end. */
   boolean decode() throws IOException {
-    if (rowsLeft == 0 || !nextBatch()) {
-      return false;
+    try {
+      if (rowsLeft == 0 || !nextBatch()) {
+        return false;
+      }
+    } catch (ParquetDecodingException | IndexOutOfBoundsException | IllegalArgumentException e) {
+      if (e instanceof DamagedPageException.Named || e instanceof SparkThrowable) {
+        throw e;
+      }
+      // A value's length is wrong, or its page ends too soon. Spark does not say in which column.
+      String names = String.join(" or ", sparkRequestedSchema.fieldNames());
+      throw new ParquetDecodingException(
+          "column " + names + " cannot be decoded: " + e.getMessage(), e);
     }
     rowsLeft -= resultBatch().numRows();
     return true;

@@ -139,9 +139,14 @@ final class GroupScan {
       throws IOException {
     BitSet forSpark = stored.forSpark(fetched);
     MessageType fields = stored.requested(fetched);
-    return forSpark.isEmpty()
-        ? group.fetch(fields, wanted)
-        : group.read(fields, group.readable(fields, wanted));
+    if (forSpark.isEmpty()) {
+      return group.fetch(fields, wanted);
+    }
+    RowGroup.Pages pages = group.read(fields, group.readable(fields, wanted));
+    if (stored.decodes) {
+      pages.checkEach();
+    }
+    return pages;
   }
 
   /** Filters windows and holds those with rows left. Gives the rows for which to fetch the rest. */

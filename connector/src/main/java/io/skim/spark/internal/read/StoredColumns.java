@@ -33,6 +33,9 @@ final class StoredColumns {
   /** A field for each of the scan's stored columns, whether the files have it or not. */
   final MessageType requested;
 
+  /** Whether skim's decoder may be used. */
+  final boolean decodes;
+
   private final BitSet own = new BitSet();
   private final @Nullable Leaf[] leaves;
 
@@ -41,14 +44,10 @@ final class StoredColumns {
 
   private final boolean chainsPages;
 
-  /**
-   * Finds the columns.
-   *
-   * @param decodes whether skim's decoder may be used
-   */
   StoredColumns(
       FileDialect dialect, StructType data, Slots slots, Configuration conf, boolean decodes) {
     this.dialect = dialect;
+    this.decodes = decodes;
     this.requested = ParquetReadSupport.getRequestedSchema(dialect.schema(), data, conf, true);
     this.leaves = new Leaf[slots.count()];
     this.nullBelow = new int[slots.count()];

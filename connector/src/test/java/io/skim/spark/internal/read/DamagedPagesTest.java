@@ -33,48 +33,52 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files that Spark wrote, with a page's header or body damaged, are read as a task reads them. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class DamagedPagesTest {
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
   private static final int MAGIC_BYTES = 4;
-  private static final ReadSchema SCHEMA =
-      new ReadSchema(
-          StructType.fromDDL("colour STRING, id BIGINT, flag BOOLEAN, hash STRING, xs ARRAY<INT>"),
-          new StructType(),
-          null);
+
+  /** Columns for skim's decoder. */
+  private static final String FLAT =
+      "if(id % 9 = 0, NULL, concat('c', id % 5)) colour, id * id id, id % 3 = 0 flag,"
+          + " md5(string(id)) hash, array_repeat(int(id % 6), int(id % 3)) xs";
+
+  /** Columns for Spark's decoder, and two to filter by. */
+  private static final String NESTED =
+      "map(concat('c', id % 5), int(id % 7)) m, array_repeat(named_struct('hash', md5(string(id)),"
+          + " 'square', id * id, 'flag', id % 3 = 0), int(id % 3)) ys, concat('c', id % 5) colour, id * id id";
 
   private final Task task = new Task();
   private final Path damaged = Lake.directory().resolve("damaged.parquet");
+  private ReadSchema schema;
 
-  private static byte[] file(String version, String compression) throws IOException {
-    return file(version, compression, Map.of());
+  private byte[] file(String version, String compression) throws IOException {
+    return file(FLAT, version, compression, Map.of());
   }
 
-  private static byte[] file(String version, String compression, Map<String, String> more)
+  /** Writes a file, and notes its schema. */
+  private byte[] file(String columns, String version, String compression, Map<String, String> more)
       throws IOException {
     Map<String, String> options = new HashMap<>(more);
     options.put("parquet.writer.version", version);
     options.put("compression", compression);
     options.put("parquet.page.row.count.limit", "100");
-    Path table =
-        new Lake()
-            .write(
-                "SELECT if(id % 9 = 0, NULL, concat('c', id % 5)) colour, id * id id, id % 3 = 0 flag,"
-                    + " md5(string(id)) hash, array_repeat(int(id % 6), int(id % 3)) xs"
-                    + " FROM range(0, 400, 1, 1)",
-                400, options);
-    return Files.readAllBytes(Disk.files(table).get(0));
+    Lake lake = new Lake();
+    String query = "SELECT " + columns + " FROM range(0, 400, 1, 1)";
+    schema = new ReadSchema(lake.truth().sql(query).schema().asNullable(), new StructType(), null);
+    return Files.readAllBytes(Disk.files(lake.write(query, 400, options)).get(0));
   }
 
   /** Reads every value of a file, within a cap on memory, and gives the error if there is one. */
   private Throwable read(byte[] bytes, String filter) throws IOException {
     Files.write(damaged, bytes);
     List<FileVersion> files = List.of(task.version(damaged));
-    List<Expression> filters = Filters.of(filter, SCHEMA);
+    List<Expression> filters = Filters.of(filter, schema);
     long before = THREADS.getCurrentThreadAllocatedBytes();
-    Throwable error = catchThrowable(() -> task.read(files, SCHEMA, filters, InternalRow::copy));
+    Throwable error = catchThrowable(() -> task.read(files, schema, filters, InternalRow::copy));
     assertThat(THREADS.getCurrentThreadAllocatedBytes() - before).isLessThan(200 << 20);
     return error;
   }
@@ -145,12 +149,26 @@ class DamagedPagesTest {
     fuzz(whole);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"v1", "v2"})
+  void damageToColumnsOfSparksDecoderDoesTheSame(String version) throws IOException {
+    byte[] whole = file(NESTED, version, "none", Map.of());
+    byte[] badId = whole.clone();
+    badId[firstBodies(whole)[3] - 5] = -1;
+
+    assertThat(read(whole, "true")).isNull();
+    assertThat(read(badId, "true"))
+        .hasMessageContainingAll("damaged.parquet", "column m.key_value.key", "an id past the 5");
+    fuzz(whole);
+    fuzz(file(NESTED, version, "none", Map.of("parquet.enable.dictionary", "false")));
+  }
+
   /** No tag covers the length of a header, a page under CTR, or a column that has no key. */
   @ParameterizedTest
   @CsvSource({"AES_GCM_V1, v1, colour id", "AES_GCM_CTR_V1, v2, colour hash"})
   void damageToAnEncryptedFileDoesTheSame(ParquetCipher cipher, String version, String columns)
       throws IOException {
-    byte[] whole = file(version, "snappy", FixedKeys.writing(cipher, true, columns));
+    byte[] whole = file(FLAT, version, "snappy", FixedKeys.writing(cipher, true, columns));
     task.conf.putAll(FixedKeys.OPTION);
     byte[] longHeader = whole.clone();
     longHeader[MAGIC_BYTES + 3] = 0x3f;

@@ -33,6 +33,11 @@ final class Booleans implements ValueDecoder {
   }
 
   @Override
+  public void check(int count) {
+    skip(count);
+  }
+
+  @Override
   public void skip(int count) {
     passed += count;
     if (runs != null) {

@@ -16,9 +16,15 @@ public final class DamagedPageException extends RuntimeException {
   }
 
   /** The error that a user sees, which names the column. */
-  public static ParquetDecodingException in(ColumnDescriptor column, Exception cause) {
-    String name = String.join(".", column.getPath());
-    return new ParquetDecodingException(
-        "a page of column " + name + " is damaged: " + cause.getMessage(), cause);
+  public static final class Named extends ParquetDecodingException {
+    private static final long serialVersionUID = 1;
+
+    private Named(String column, Exception cause) {
+      super("a page of column " + column + " is damaged: " + cause.getMessage(), cause);
+    }
+  }
+
+  public static Named in(ColumnDescriptor column, Exception cause) {
+    return new Named(String.join(".", column.getPath()), cause);
   }
 }

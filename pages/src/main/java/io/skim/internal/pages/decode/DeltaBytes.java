@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
  * which first tells how many bytes each value shares with the one before.
  */
 final class DeltaBytes implements ValueDecoder {
+  private static final int STEP = 256;
+
   private final @Nullable Deltas prefixes;
   private final Deltas lengths;
   private final Input in;
@@ -52,7 +54,16 @@ final class DeltaBytes implements ValueDecoder {
   private void advance(Deltas shared) {
     int prefix = (int) shared.next();
     int suffix = (int) lengths.next();
-    int start = in.take(suffix);
+    measure(prefix, suffix);
+    if (latest.length < latestLength) {
+      latest = Arrays.copyOf(latest, Math.max(latestLength, 2 * latest.length));
+    }
+    System.arraycopy(in.data, in.at - suffix, latest, prefix, suffix);
+  }
+
+  /** Passes over the next value, and notes its length. */
+  private void measure(int prefix, int suffix) {
+    in.take(suffix);
     if (prefix < 0 || prefix > latestLength) {
       throw new DamagedPageException("it has a value that shares more than the one before it has");
     }
@@ -60,10 +71,20 @@ final class DeltaBytes implements ValueDecoder {
     if (width > 0 && latestLength != width) {
       throw new DamagedPageException("it has a value of " + latestLength + " bytes, not " + width);
     }
-    if (latest.length < latestLength) {
-      latest = Arrays.copyOf(latest, Math.max(latestLength, 2 * latest.length));
+  }
+
+  @Override
+  public void check(int count) {
+    long[] shared = new long[STEP];
+    long[] own = new long[STEP];
+    for (int rest = count; prefixes != null && rest > 0; rest -= STEP) {
+      int step = Math.min(rest, STEP);
+      prefixes.read(shared, 0, step);
+      lengths.read(own, 0, step);
+      for (int i = 0; i < step; i++) {
+        measure((int) shared[i], (int) own[i]);
+      }
     }
-    System.arraycopy(in.data, start, latest, prefix, suffix);
   }
 
   @Override

@@ -5,6 +5,9 @@ package io.skim.internal.pages.decode;
  * difference and the width of each of its miniblocks, which hold the rest as packed bits.
  */
 final class Deltas implements ValueDecoder {
+  /** Writers put 128 to 2,048 values in a block, and Spark's decoder allocates by that number. */
+  private static final int MAX_PER_BLOCK = 1 << 22;
+
   private final Input in;
   private final boolean isInt;
   private final int miniblocks;
@@ -26,7 +29,7 @@ final class Deltas implements ValueDecoder {
     long perBlock = in.readVarint();
     long parts = in.readVarint();
     if (perBlock <= 0
-        || perBlock > Integer.MAX_VALUE
+        || perBlock > MAX_PER_BLOCK
         || parts <= 0
         || parts > perBlock
         || perBlock % (parts * Byte.SIZE) != 0) {
@@ -94,10 +97,33 @@ final class Deltas implements ValueDecoder {
 
   @Override
   public void read(Values out, int at, int count) {
-    long[] numbers = out.numbers;
-    for (int i = at; i < at + count; i++) {
-      numbers[i] = next();
+    read(out.numbers, at, count);
+  }
+
+  void read(long[] out, int at, int count) {
+    for (int end = at + count; at < end; ) {
+      // This one starts a miniblock if need be.
+      out[at++] = next();
+      int taken = width > Input.BITS_PER_LOAD ? 0 : Math.min(leftInMiniblock, end - at);
+      unpack(out, at, at + taken);
+      at += taken;
     }
+  }
+
+  /** Reads on within the miniblock. */
+  private void unpack(long[] out, int from, int to) {
+    byte[] data = in.data;
+    long mask = (1L << width) - 1;
+    long sum = value;
+    long next = bit;
+    for (int i = from; i < to; i++, next += width) {
+      sum += leastDelta + ((Input.longAt(data, (int) (next >>> 3)) >>> (next & 7)) & mask);
+      out[i] = isInt ? (int) sum : sum;
+    }
+    value = sum;
+    bit = next;
+    left -= to - from;
+    leftInMiniblock -= to - from;
   }
 
   /** Each value rests on all before it, so even those that are passed over must be added up. */

@@ -20,8 +20,19 @@ final class DictionaryIds implements ValueDecoder {
       signs |= ids[i] | (last - ids[i]);
     }
     if (signs < 0) {
-      throw new DamagedPageException("it has an id past the " + entries + " of its dictionary");
+      throw pastTheEnd();
     }
+  }
+
+  @Override
+  public void check(int count) {
+    if (runs.skipCountingFrom(count, entries) > 0) {
+      throw pastTheEnd();
+    }
+  }
+
+  private DamagedPageException pastTheEnd() {
+    return new DamagedPageException("it has an id past the " + entries + " of its dictionary");
   }
 
   @Override

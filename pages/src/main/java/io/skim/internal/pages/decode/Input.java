@@ -9,6 +9,9 @@ import java.nio.ByteOrder;
  * with bytes that mean nothing.
  */
 final class Input {
+  /** A load of 8 bytes has this many bits of use, wherever in its first byte a value starts. */
+  static final int BITS_PER_LOAD = 57;
+
   private static final VarHandle INT =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   private static final VarHandle LONG =

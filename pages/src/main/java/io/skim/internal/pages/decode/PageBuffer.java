@@ -1,5 +1,6 @@
 package io.skim.internal.pages.decode;
 
+import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.Encoding;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,15 @@ public final class PageBuffer {
     definitionEncoding = null;
     repetitionLength = repetitionBytes;
     definitionLength = definitionBytes;
+  }
+
+  public int length() {
+    return length;
+  }
+
+  /** Not a ByteBuffer: Spark's decoder of DELTA_BYTE_ARRAY overlooks its offset in its array. */
+  public BytesInput bytes(int from, int to) {
+    return BytesInput.from(data, from, to - from);
   }
 
   Input body() {

@@ -6,8 +6,8 @@ import java.util.Arrays;
 final class Runs {
   private static final int GROUP = 8;
 
-  /** A load of 8 bytes has this many bits of use, wherever in its first byte a value starts. */
-  private static final int BITS_PER_LOAD = 57;
+  /** Some writers do not fill up the last run, but none leaves out this many bytes. */
+  private static final int MAX_SHORTFALL = 1 << 16;
 
   private final Input in;
   private final int width;
@@ -38,8 +38,11 @@ final class Runs {
       long header = in.readVarint() & 0xffffffffL;
       packed = (header & 1) == 1;
       if (packed) {
-        // Some writers do not fill up the last group.
-        long bytes = Math.min((header >>> 1) * width, in.remaining());
+        long claimed = (header >>> 1) * width;
+        if (claimed - in.remaining() > MAX_SHORTFALL) {
+          throw Input.tooShort();
+        }
+        long bytes = Math.min(claimed, in.remaining());
         bit = (long) in.take(bytes) * Byte.SIZE;
         left = Math.min((header >>> 1) * GROUP, bytes * Byte.SIZE / width);
       } else {
@@ -76,7 +79,7 @@ final class Runs {
     long low = mask;
     long next = bit;
     int i = from;
-    if (4 * bits <= BITS_PER_LOAD) {
+    if (4 * bits <= Input.BITS_PER_LOAD) {
       for (; i < to - 3; i += 4, next += 4L * bits) {
         long word = Input.longAt(data, (int) (next >>> 3)) >>> (next & 7);
         out[i] = (int) (word & low);
@@ -84,7 +87,7 @@ final class Runs {
         out[i + 2] = (int) ((word >>> (2 * bits)) & low);
         out[i + 3] = (int) ((word >>> (3 * bits)) & low);
       }
-    } else if (2 * bits <= BITS_PER_LOAD) {
+    } else if (2 * bits <= Input.BITS_PER_LOAD) {
       for (; i < to - 1; i += 2, next += 2L * bits) {
         long word = Input.longAt(data, (int) (next >>> 3)) >>> (next & 7);
         out[i] = (int) (word & low);
@@ -127,14 +130,51 @@ final class Runs {
   private int countPacked(int count, int value) {
     int found = 0;
     if (width == 1 && value == 1) {
-      for (int i = 0; i < count; i += BITS_PER_LOAD) {
+      for (int i = 0; i < count; i += Input.BITS_PER_LOAD) {
         long word = Input.longAt(in.data, (int) ((bit + i) >>> 3)) >>> ((bit + i) & 7);
-        found += Long.bitCount(word & ((1L << Math.min(count - i, BITS_PER_LOAD)) - 1));
+        found += Long.bitCount(word & ((1L << Math.min(count - i, Input.BITS_PER_LOAD)) - 1));
       }
       return found;
     }
     for (int i = 0; i < count; i++) {
       found += packedAt(bit + (long) i * width) == value ? 1 : 0;
+    }
+    return found;
+  }
+
+  /** Passes over the next values, and tells how many of them are at least a limit. */
+  int skipCountingFrom(int count, int limit) {
+    // Every second value of a load is taken, so that the sum of each with what the limit lacks of
+    // a power of two can carry into a bit of its own.
+    int pairs = width == 0 ? 0 : Input.BITS_PER_LOAD / (2 * width);
+    long ones = 0;
+    for (int pair = 0; pair < pairs; pair++) {
+      ones |= 1L << (2 * width * pair);
+    }
+    long fields = ones * mask;
+    long lacking = ones * (mask + 1 - limit);
+    long carries = ones << width;
+    int found = 0;
+    while (count > 0) {
+      int taken = available(count);
+      if (!packed) {
+        found += Integer.compareUnsigned(repeated, limit) >= 0 ? taken : 0;
+      } else if (limit <= mask) {
+        int rest = taken;
+        long next = bit;
+        for (; pairs > 0 && rest > 0; rest -= 2 * pairs, next += 2L * pairs * width) {
+          long word = Input.longAt(in.data, (int) (next >>> 3)) >>> (next & 7);
+          long even = ((word & fields) + lacking) & carries;
+          long odd = (((word >>> width) & fields) + lacking) & carries;
+          long reached = even >>> width | odd;
+          found += Long.bitCount(reached & ((1L << (Math.min(rest, 2 * pairs) * width)) - 1));
+        }
+        for (; rest > 0; rest--, next += width) {
+          found += Integer.compareUnsigned(packedAt(next), limit) >= 0 ? 1 : 0;
+        }
+      }
+      advance(taken);
+      count -= taken;
     }
     return found;
   }
@@ -157,9 +197,9 @@ final class Runs {
 
   private void findPackedNulls(int first, int count, int defined, Spreading gaps) {
     if (width == 1 && defined == 1) {
-      for (int i = 0; i < count; i += BITS_PER_LOAD) {
+      for (int i = 0; i < count; i += Input.BITS_PER_LOAD) {
         long word = ~Input.longAt(in.data, (int) ((bit + i) >>> 3)) >>> ((bit + i) & 7);
-        word &= (1L << Math.min(count - i, BITS_PER_LOAD)) - 1;
+        word &= (1L << Math.min(count - i, Input.BITS_PER_LOAD)) - 1;
         for (; word != 0; word &= word - 1) {
           gaps.addNull(first + i + Long.numberOfTrailingZeros(word));
         }

@@ -12,6 +12,9 @@ interface ValueDecoder {
 
   void skip(int count);
 
+  /** Makes the part of a {@link PageCheck} that this encoding needs. No value can be read after. */
+  default void check(int count) {}
+
   /**
    * The decoder for values that are in no dictionary.
    *

@@ -20,6 +20,7 @@ import java.util.Map;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkFirehoseListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
+import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.util.JsonProtocol;
@@ -27,7 +28,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** A password in a table's URI reaches no error and no event. */
+/** A password in a table's URI reaches no error and no event of a read. */
 class PasswordsTest {
   private static final String STORE = "locked://me:hunter2@store";
 
@@ -99,6 +100,21 @@ class PasswordsTest {
     lake.set("spark.skim.rules.enabled", false);
     assertThat(sql.rows("SELECT day FROM " + table)).hasSize(10);
     assertThat(load(data).cache().unpersist().count()).isEqualTo(10);
+  }
+
+  @Test
+  void warnsThatSparksWriterShowsIt() {
+    lake.skim().sparkContext().removeSparkListener(log);
+    Path target = Lake.directory();
+    DataFrameWriter<Row> writer = load(data).write().format("skim").mode("append");
+
+    assertThat(Sql.warnings(() -> writer.save(target.toString()))).isEmpty();
+    assertThat(Sql.warnings(() -> writer.save(STORE + target)))
+        .singleElement()
+        .asString()
+        .contains("me@store" + target, "Hadoop configuration")
+        .doesNotContain("hunter2");
+    assertThat(load(target).count()).isEqualTo(20);
   }
 
   @Test

@@ -18,12 +18,16 @@ import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import scala.Option;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 
 /** Fails a write through skim that would lose rows or spoil a table, before it touches anything. */
 public final class RefuseWrites extends AbstractFunction1<LogicalPlan, BoxedUnit> {
+  private static final Logger LOG = LoggerFactory.getLogger(RefuseWrites.class);
+
   private final SparkSession session;
 
   public RefuseWrites(SparkSession session) {
@@ -38,9 +42,21 @@ public final class RefuseWrites extends AbstractFunction1<LogicalPlan, BoxedUnit
       if (statement instanceof InsertIntoHadoopFsRelationCommand write
           && write.fileFormat() instanceof SkimFileFormat) {
         check(write);
+        warnOfPassword(write.outputPath());
       }
     }
     return BoxedUnit.UNIT;
+  }
+
+  /** Spark's writer and Hadoop's committer print the very path that they write to. */
+  private static void warnOfPassword(Path target) {
+    String shown = Storage.display(target);
+    if (!shown.equals(target.toString())) {
+      LOG.warn(
+          "The URI of {} holds a password, which Spark shows in the plan of a write, and Hadoop in its log."
+              + " Give it in the Hadoop configuration instead.",
+          shown);
+    }
   }
 
   private void check(InsertIntoHadoopFsRelationCommand write) {

@@ -21,6 +21,7 @@ public class LayoutFileIndex extends PartitioningAwareFileIndex implements Listi
   private final Location table;
   private final Layouts layouts = new Layouts();
   private LoadedTable latest;
+  private StructType stored = new StructType();
   private boolean stale;
 
   /**
@@ -35,11 +36,16 @@ public class LayoutFileIndex extends PartitioningAwareFileIndex implements Listi
     this.latest = LoadedTable.first(table, layouts.load(table), declaredPartitions);
   }
 
+  /** Notes the columns that are read from the files, which a refresh must leave there. */
+  public synchronized void expect(StructType data) {
+    stored = data;
+  }
+
   /** What the layout gave at the last load or refresh. */
   public synchronized LoadedTable current() {
     // A refresh that failed is tried again, because the old files are known to be out of date.
     if (stale) {
-      latest = latest.with(Passwords.hiddenIn(() -> layouts.load(table)));
+      latest = latest.with(Passwords.hiddenIn(() -> layouts.load(table)), stored);
       stale = false;
     }
     return latest;
@@ -78,7 +84,11 @@ public class LayoutFileIndex extends PartitioningAwareFileIndex implements Listi
 
   @Override
   public long sizeInBytes() {
-    return listing().bytes();
+    try {
+      return listing().bytes();
+    } catch (ColumnsChangedException raisedWhenAScanRuns) {
+      return 0;
+    }
   }
 
   // skim's scans use the listing. The next three serve Spark's listFiles, for any other caller.

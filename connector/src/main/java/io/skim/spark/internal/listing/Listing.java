@@ -66,6 +66,10 @@ public final class Listing {
     Listing listing();
   }
 
+  public static Listing empty() {
+    return new Listing(List.of(), UnaryOperator.identity(), null);
+  }
+
   /** The file index's files now. */
   public static Listing of(FileIndex index) {
     return index instanceof Holder holder ? holder.listing() : snapshot(index);

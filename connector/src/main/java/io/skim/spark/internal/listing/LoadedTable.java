@@ -26,6 +26,7 @@ public final class LoadedTable {
   private final Listing.Origin origin;
   private final StructType partitionSchema;
   private final @Nullable StructType schema;
+  private final StructType stored;
   private @Nullable Listing listing;
   private @Nullable UnaryOperator<FileStatus> inStore;
   private @Nullable List<Partition> partitions;
@@ -39,20 +40,26 @@ public final class LoadedTable {
         && origin.snapshot().partitions().stream().allMatch(each -> each.files().isEmpty())) {
       partitions = declaredPartitions;
     }
-    return new LoadedTable(table, origin, partitions, origin.snapshot().schema().orElse(null));
+    return new LoadedTable(
+        table, origin, partitions, origin.snapshot().schema().orElse(null), new StructType());
   }
 
   private LoadedTable(
-      Location table, Listing.Origin origin, StructType partitions, @Nullable StructType schema) {
+      Location table,
+      Listing.Origin origin,
+      StructType partitions,
+      @Nullable StructType schema,
+      StructType stored) {
     this.table = table;
     this.origin = origin;
     this.partitionSchema = partitions;
     this.schema = schema;
+    this.stored = stored;
   }
 
-  /** The same table with other files. */
-  LoadedTable with(Listing.Origin later) {
-    return new LoadedTable(table, later, partitionSchema, schema);
+  /** The same table with other files, from which queries expect to read some columns. */
+  LoadedTable with(Listing.Origin later, StructType expected) {
+    return new LoadedTable(table, later, partitionSchema, schema, expected);
   }
 
   /** Whether the files were found by listing Hive-style directories. */
@@ -129,6 +136,7 @@ public final class LoadedTable {
         checkFiles(given);
       }
       checkColumns();
+      checkNewPartitions();
       boolean fits = builtIn && origin.snapshot().partitionSchema().equals(partitionSchema);
       partitions = fits ? given : fit(given);
     }
@@ -161,13 +169,27 @@ public final class LoadedTable {
       return;
     }
     if (!origin.snapshot().partitionSchema().equals(partitionSchema)) {
-      throw changed("its partition columns have");
+      throw new ColumnsChangedException(table, "its partition columns have");
     }
     for (StructField field : schema.fields()) {
       if (positionOf(field, now) < 0) {
-        throw changed("its column " + field.name() + " has");
+        throw new ColumnsChangedException(table, "its column " + field.name() + " has");
       }
     }
+  }
+
+  /** A column that has moved from the files to their directories would be read as NULL. */
+  private void checkNewPartitions() {
+    for (String name : origin.snapshot().partitionSchema().fieldNames()) {
+      if (has(stored, name) && !has(partitionSchema, name)) {
+        throw new ColumnsChangedException(table, "its column " + name + " has");
+      }
+    }
+  }
+
+  private boolean has(StructType columns, String name) {
+    var resolver = table.session().sessionState().conf().resolver();
+    return Arrays.stream(columns.fieldNames()).anyMatch(own -> (Boolean) resolver.apply(own, name));
   }
 
   /** Copies the values into rows that can be sent to tasks, in the order of the first load. */
@@ -189,7 +211,8 @@ public final class LoadedTable {
       Object[] values = new Object[fields.length];
       for (int i = 0; i < fields.length; i++) {
         if (positions[i] < 0) {
-          throw changed("its partition column " + fields[i].name() + " has");
+          throw new ColumnsChangedException(
+              table, "its partition column " + fields[i].name() + " has");
         }
         values[i] = value(row, positions[i], fields[i]);
       }
@@ -213,11 +236,6 @@ public final class LoadedTable {
     return position >= 0 && among.fields()[position].dataType().sameType(field.dataType())
         ? position
         : -1;
-  }
-
-  private IllegalStateException changed(String what) {
-    return new IllegalStateException(
-        "Cannot read %s: %s changed since it was loaded. Load it again.".formatted(table, what));
   }
 
   private IllegalStateException misled(String how, @Nullable Throwable cause) {

@@ -6,6 +6,7 @@ import io.skim.spark.internal.expression.ReadSchema;
 import io.skim.spark.internal.expression.ScanColumns;
 import io.skim.spark.internal.facts.Facts;
 import io.skim.spark.internal.facts.StoredFacts;
+import io.skim.spark.internal.listing.ColumnsChangedException;
 import io.skim.spark.internal.listing.Listing;
 import io.skim.spark.internal.listing.StorageSource;
 import io.skim.spark.internal.plan.Buckets;
@@ -52,6 +53,7 @@ public final class ScannedTable {
   private final StorageSource storageSource;
   private final CaseInsensitiveStringMap given;
   private final Listing listing;
+  private final @Nullable ColumnsChangedException outdated;
   private final ScanOptions options;
   private final List<String> name;
   private final @Nullable Buckets buckets;
@@ -62,7 +64,16 @@ public final class ScannedTable {
     this.relation = relation;
     this.storageSource = storageSource;
     this.given = new CaseInsensitiveStringMap(Scala.javaMap(relation.options()));
-    this.listing = Listing.of(relation.location());
+    Listing files = Listing.empty();
+    ColumnsChangedException failure = null;
+    try {
+      files = Listing.of(relation.location());
+    } catch (ColumnsChangedException e) {
+      // A write plans each cached frame of its path again, and must not fail after its commit.
+      failure = e;
+    }
+    this.listing = files;
+    this.outdated = failure;
     this.options = options(new Settings(SQLConf.get(), given));
     this.name = List.of();
     Buckets declared = Buckets.of(relation, SQLConf.get());
@@ -75,6 +86,7 @@ public final class ScannedTable {
     this.storageSource = other.storageSource;
     this.given = other.given;
     this.listing = other.listing;
+    this.outdated = other.outdated;
     this.options = other.options;
     this.name = name;
     this.buckets = other.buckets;
@@ -84,6 +96,13 @@ public final class ScannedTable {
   /** This table, which advice is to call by the parts of a name. */
   public ScannedTable named(List<String> parts) {
     return new ScannedTable(this, parts, bucketTasks);
+  }
+
+  /** Fails if the files no longer have the table's columns. Its listing is then empty. */
+  public void checkColumns() {
+    if (outdated != null) {
+      throw outdated;
+    }
   }
 
   /** The buckets that a scan may make its tasks of, or null. */
@@ -139,6 +158,7 @@ public final class ScannedTable {
   }
 
   private ScanPlanner planner() {
+    checkColumns();
     SQLConf conf = conf();
     Object minTasks = Scala.orNull(conf.filesMinPartitionNum());
     minTasks =

@@ -68,7 +68,7 @@ public final class SkimTable extends FileTable
   private final @Nullable Label label;
   private final StorageSource storage;
   private final Function<SkimTable, HadoopFsRelation> lister;
-  private @Nullable HadoopFsRelation relation;
+  private volatile @Nullable HadoopFsRelation relation;
 
   /**
    * What a catalog knows of its table.
@@ -335,10 +335,22 @@ public final class SkimTable extends FileTable
     return Option.apply(dataSchema());
   }
 
-  /** As with Spark's reader, two loads with equal paths and options are one table to the cache. */
+  /**
+   * As with Spark's reader, two loads with equal paths, options and columns are one table to the
+   * cache, which by itself tells columns apart only by their types. A table that is not yet listed
+   * has no columns but those of its definition.
+   */
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof SkimTable that && definition.equals(that.definition);
+    if (!(other instanceof SkimTable that && definition.equals(that.definition))) {
+      return false;
+    }
+    HadoopFsRelation own = relation;
+    HadoopFsRelation theirs = that.relation;
+    return own == null
+        || theirs == null
+        || (own.dataSchema().equals(theirs.dataSchema())
+            && own.partitionSchema().equals(theirs.partitionSchema()));
   }
 
   @Override

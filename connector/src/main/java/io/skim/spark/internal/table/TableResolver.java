@@ -134,6 +134,7 @@ public final class TableResolver {
             QueryCompilationErrors.dataTypeUnsupportedByDataSourceError("skim", field));
       }
     }
+    files.expect(data);
     return new HadoopFsRelation(
         files, partitions, data.asNullable(), table.buckets(), format, options, session);
   }

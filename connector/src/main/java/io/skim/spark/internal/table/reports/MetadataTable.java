@@ -63,6 +63,7 @@ public final class MetadataTable extends ReportTable {
   @Override
   Report report() {
     ScannedTable scanned = table.scanned(table.relation()).named(tableName);
+    scanned.checkColumns();
     return switch (kind) {
       case FILES -> FileReports.files(scanned);
       case PARTITIONS -> FileReports.partitions(scanned);

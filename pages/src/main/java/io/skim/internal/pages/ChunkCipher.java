@@ -53,6 +53,9 @@ sealed interface ChunkCipher {
   /** How much longer a part other than a page's body is than its plain bytes. */
   int overhead();
 
+  /** Enough for the header of a dictionary or a bloom filter, and no more than the least filter. */
+  int headerBytes();
+
   /** Takes the struct that some bytes go on with. */
   <T> T next(ByteBuffer bytes, ModuleType kind, int page, Parser<T> parser) throws IOException;
 
@@ -69,6 +72,11 @@ sealed interface ChunkCipher {
     @Override
     public int overhead() {
       return 0;
+    }
+
+    @Override
+    public int headerBytes() {
+      return 40;
     }
 
     @Override
@@ -108,6 +116,12 @@ sealed interface ChunkCipher {
     @Override
     public int overhead() {
       return Integer.BYTES + AesCipher.NONCE_LENGTH + AesCipher.GCM_TAG_LENGTH;
+    }
+
+    /** parquet-java pads a header to 100 bytes before it encrypts it. */
+    @Override
+    public int headerBytes() {
+      return 128 + overhead();
     }
 
     @Override

@@ -18,9 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Fetches the page indexes and bloom filters of a row group's chunks, each named by its leaf. */
 record ChunkIndexes(FetchedRanges file, long fileLength, StoredSchema schema, Chunks chunks) {
-  /** Enough for the header of a bloom filter, and no more than the least filter. */
-  private static final int HEADER_BYTES = 40;
-
   /** The offset indexes of chunks that all have one. */
   List<OffsetIndex> offsetIndexes(int[] leaves) throws IOException {
     List<ByteRange> places = new ArrayList<>();
@@ -51,9 +48,7 @@ record ChunkIndexes(FetchedRanges file, long fileLength, StoredSchema schema, Ch
     ByteRange place = Objects.requireNonNull(chunks.regular(leaf).bloomFilter());
     ChunkCipher cipher = chunks.cipher(leaf);
     ByteRange first =
-        place.length() > 0
-            ? place
-            : new ByteRange(place.offset(), HEADER_BYTES + cipher.overhead());
+        place.length() > 0 ? place : new ByteRange(place.offset(), cipher.headerBytes());
     ByteBuffer bytes = file.get(first);
     BloomFilterHeader header =
         next(leaf, bytes, ModuleType.BloomFilterHeader, Util::readBloomFilterHeader);

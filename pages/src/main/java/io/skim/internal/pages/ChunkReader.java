@@ -32,9 +32,6 @@ import org.jspecify.annotations.Nullable;
  * held against the footer, and against the offset index if that was used.
  */
 final class ChunkReader {
-  /** Enough for the header of a dictionary. */
-  private static final int HEADER_BYTES = 40;
-
   /**
    * How pages are opened and checked.
    *
@@ -73,7 +70,7 @@ final class ChunkReader {
     ChunkCipher cipher = chunks.cipher(leaf);
     if (length == 0) {
       // Old writers give the dictionary's place as that of the first data page.
-      int enough = Math.min(HEADER_BYTES + cipher.overhead(), chunk.pages().length());
+      int enough = Math.min(cipher.headerBytes(), chunk.pages().length());
       ByteBuffer first = file.get(new ByteRange(start, enough));
       PageHeader header = StoredPage.header(first, cipher, ChunkCipher.DICTIONARY);
       long claimed = (long) header.getCompressed_page_size() + first.position();

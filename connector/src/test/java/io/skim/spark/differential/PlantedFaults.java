@@ -92,7 +92,7 @@ class PlantedFaults {
               "Runs.java",
               "gaps.addNull(first + i + Long.numberOfTrailingZeros(word));",
               "int at = Long.numberOfTrailingZeros(word);"
-                  + " boolean isFree = (word >>> at & 2) == 0 && at + 1 < Math.min(count - i, BITS_PER_LOAD);"
+                  + " boolean isFree = (word >>> at & 2) == 0 && at + 1 < Math.min(count - i, Input.BITS_PER_LOAD);"
                   + " gaps.addNull(first + i + at + (isFree ? 1 : 0));"),
           new Fault(
               "an entry's mark outlives its dictionary",

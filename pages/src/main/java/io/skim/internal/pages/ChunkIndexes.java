@@ -51,7 +51,7 @@ record ChunkIndexes(FetchedRanges file, long fileLength, StoredSchema schema, Ch
         place.length() > 0 ? place : new ByteRange(place.offset(), cipher.headerBytes());
     ByteBuffer bytes = file.get(first);
     BloomFilterHeader header =
-        next(leaf, bytes, ModuleType.BloomFilterHeader, Util::readBloomFilterHeader);
+        cipher.next(bytes, ModuleType.BloomFilterHeader, 0, Util::readBloomFilterHeader);
     int size = header.getNumBytes();
     long room =
         place.length() > 0

@@ -211,10 +211,10 @@ final class ChunkReader {
     ColumnChunk chunk = chunks.regular(leaf);
     PageCodec codec = codec(chunk);
     ChunkPages pages = new ChunkPages(schema.column(leaf), codec);
+    ChunkCipher cipher = chunks.cipher(leaf);
     for (Wanted next : wanted) {
       ByteBuffer bytes = file.get(next.bytes());
-      StoredPage page =
-          StoredPage.next(bytes, chunks.cipher(leaf), next.number(), handling.verifiesChecksums());
+      StoredPage page = StoredPage.next(bytes, cipher, next.number(), handling.verifiesChecksums());
       if (bytes.hasRemaining()) {
         throw new IrregularChunkException("a page is shorter than the offset index says");
       } else if (next.firstRow() < 0) {

@@ -26,19 +26,11 @@ import org.jspecify.annotations.Nullable;
 record LibraryPages(PageReader reader) implements PageSource {
   @Override
   public @Nullable Page dictionaryPage() throws IOException {
-    return of(opened(reader::readDictionaryPage));
-  }
-
-  static @Nullable Page of(@Nullable DictionaryPage page) throws IOException {
+    DictionaryPage page = opened(reader::readDictionaryPage);
     return page == null
         ? null
         : new Copied(
-            page.getDictionarySize(),
-            -1,
-            -1,
-            page.getEncoding(),
-            copy(page.getBytes()),
-            none -> {});
+            page.getDictionarySize(), -1, page.getEncoding(), copy(page.getBytes()), none -> {});
   }
 
   @Override
@@ -48,11 +40,9 @@ record LibraryPages(PageReader reader) implements PageSource {
       return null;
     }
     int rows = page.getIndexRowCount().orElse(-1);
-    long firstRow = rows < 0 ? -1 : page.getFirstRowIndex().orElse(-1L);
     if (page instanceof DataPageV1 v1) {
       return new Copied(
           v1.getValueCount(),
-          firstRow,
           rows,
           v1.getValueEncoding(),
           copy(v1.getBytes()),
@@ -63,7 +53,6 @@ record LibraryPages(PageReader reader) implements PageSource {
     BytesInput definition = v2.getDefinitionLevels();
     return new Copied(
         v2.getValueCount(),
-        firstRow,
         rows,
         v2.getDataEncoding(),
         copy(BytesInput.concat(repetition, definition, v2.getData())),
@@ -88,13 +77,14 @@ record LibraryPages(PageReader reader) implements PageSource {
   }
 
   private record Copied(
-      int values,
-      long firstRow,
-      int rows,
-      Encoding encoding,
-      ByteBuffer body,
-      Consumer<PageBuffer> describeLevels)
+      int values, int rows, Encoding encoding, ByteBuffer body, Consumer<PageBuffer> describeLevels)
       implements Page {
+    /** parquet-java reads only whole chunks for skim. */
+    @Override
+    public long firstRow() {
+      return -1;
+    }
+
     @Override
     public void open(PageBuffer buffer) {
       body.get(0, buffer.reserve(body.limit()), 0, body.limit());

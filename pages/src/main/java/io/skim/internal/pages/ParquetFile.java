@@ -38,6 +38,7 @@ public final class ParquetFile implements Closeable {
   private ChunkPlaces places = new ChunkPlaces();
   private @Nullable Footer footer;
   private @Nullable StoredSchema schema;
+  private ChunkReader.@Nullable Handling handling;
   private @Nullable ParquetFileReader library;
 
   ParquetFile(
@@ -134,12 +135,15 @@ public final class ParquetFile implements Closeable {
     boolean regular = footer != null && own.hasDistinctLeaves(footer.schema().leaves().size());
     int number = group.number();
     Chunks chunks = new Chunks(regular ? places : null, number, group.rows(), ciphers(number));
+    if (handling == null) {
+      handling = shared.handling(footer);
+    }
     FetchedRanges fetched = new FetchedRanges(bytes);
     return new RowGroup(
         own,
         chunks,
         new ChunkIndexes(fetched, fileLength, own, chunks),
-        new ChunkReader(fetched, fileLength, own, chunks, shared.handling(footer)),
+        new ChunkReader(fetched, fileLength, own, chunks, handling),
         columns -> {
           library().setRequestedSchema(columns);
           return library().readRowGroup(number);

@@ -64,12 +64,13 @@ public final class ScannedTable {
     this.relation = relation;
     this.storageSource = storageSource;
     this.given = new CaseInsensitiveStringMap(Scala.javaMap(relation.options()));
-    Listing files = Listing.empty();
+    Listing files;
     ColumnsChangedException failure = null;
     try {
       files = Listing.of(relation.location());
     } catch (ColumnsChangedException e) {
       // A write plans each cached frame of its path again, and must not fail after its commit.
+      files = Listing.empty();
       failure = e;
     }
     this.listing = files;

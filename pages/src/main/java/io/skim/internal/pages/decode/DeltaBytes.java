@@ -75,9 +75,12 @@ final class DeltaBytes implements ValueDecoder {
 
   @Override
   public void check(int count) {
+    if (prefixes == null) {
+      return;
+    }
     long[] shared = new long[STEP];
     long[] own = new long[STEP];
-    for (int rest = count; prefixes != null && rest > 0; rest -= STEP) {
+    for (int rest = count; rest > 0; rest -= STEP) {
       int step = Math.min(rest, STEP);
       prefixes.read(shared, 0, step);
       lengths.read(own, 0, step);

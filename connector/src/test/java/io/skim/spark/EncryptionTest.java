@@ -15,7 +15,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class EncryptionTest {
   private static final String ROWS =
@@ -28,11 +27,10 @@ class EncryptionTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void readsEncryptedFilesAndCachesNothingOfThem(boolean plainFooter) {
+  @CsvSource({"true, secret", "false, secret", "true, =secret", "false, =secret"})
+  void readsEncryptedFilesAndCachesNothingOfThem(boolean plainFooter, String column) {
     lake.set("spark.sql.files.maxPartitionBytes", "4k");
-    Map<String, String> options =
-        FixedKeys.writing(ParquetCipher.AES_GCM_V1, plainFooter, "secret");
+    Map<String, String> options = FixedKeys.writing(ParquetCipher.AES_GCM_V1, plainFooter, column);
     options.put("parquet.block.size", "1");
     Path table = lake.write(ROWS, 300, options);
     view(table);

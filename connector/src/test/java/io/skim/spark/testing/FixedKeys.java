@@ -27,8 +27,8 @@ public final class FixedKeys implements EncryptionPropertiesFactory, DecryptionP
   /**
    * The options of a write.
    *
-   * @param columns the leaves that get a key of their own, apart by spaces. With none, all have the
-   *     footer's.
+   * @param columns the leaves to encrypt, apart by spaces. Each gets a key of its own, or the
+   *     footer's if it starts with "=". With none, all have the footer's.
    */
   public static Map<String, String> writing(
       ParquetCipher cipher, boolean plainFooter, String columns) {
@@ -53,7 +53,10 @@ public final class FixedKeys implements EncryptionPropertiesFactory, DecryptionP
             .withAlgorithm(ParquetCipher.valueOf(conf.get(CIPHER)));
     Map<ColumnPath, ColumnEncryptionProperties> columns = new HashMap<>();
     for (String name : conf.get(COLUMNS, "").split(" ")) {
-      if (!name.isEmpty()) {
+      if (name.startsWith("=")) {
+        ColumnPath path = ColumnPath.fromDotString(name.substring(1));
+        columns.put(path, ColumnEncryptionProperties.builder(path).build());
+      } else if (!name.isEmpty()) {
         ColumnPath path = ColumnPath.fromDotString(name);
         columns.put(
             path,
